@@ -1,0 +1,1 @@
+"""Playing: the one actor, which gathers experience for the learner and for the evaluator."""

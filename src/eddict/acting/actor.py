@@ -1,0 +1,80 @@
+"""The actor: it plays one option in each of its environments at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from eddict.acting.dither import Dither
+from eddict.acting.driver import Driver, Plan, Rollout
+from eddict.acting.policy import Policy
+from eddict.acting.pool_driver import PoolDriver
+from eddict.acting.scan_driver import ScanDriver
+from eddict.envs.spec import EnvSpec, Simulator
+from eddict.learning.network import Weights
+from eddict.learning.unroll import Unroll
+from eddict.settings import setting
+
+Draw = Callable[[np.random.Generator, int], np.ndarray]
+
+
+@dataclass(frozen=True)
+class ActorSettings:
+    """The actor."""
+
+    envs: int = setting(32, "environments played at once", 1, 65_536)
+    option_steps: int = setting(20, "K, the steps in an option and in an unroll", 1, 1000)
+    epsilon: float = setting(0.4, "chance of a random action in the first environment", 0, 1)
+    epsilon_exponent: float = setting(5.0, "the last environment has ε to this power", 1)
+    weight_period: int = setting(1, "steps between fetches of weights, rounded up to unrolls", 1)
+
+
+class Actor:
+    def __init__(
+        self,
+        spec: EnvSpec,
+        policy: Policy,
+        epsilons: np.ndarray,
+        seed: np.random.SeedSequence,
+        workers: int,
+        truth: bool = False,
+        draw: Draw | None = None,
+    ) -> None:
+        """One environment for each of `epsilons`. `draw` replaces the method's prior."""
+        method, n = policy.network.method, len(epsilons)
+        env_seed, own_seed = seed.spawn(2)
+        self._policy = policy
+        self._rng = np.random.default_rng(own_seed)
+        self._draw = draw or method.draw
+        self._dither = Dither(method, spec.spaces.num_actions, epsilons, self._rng)
+        self._driver: Driver
+        if isinstance(spec.source, Simulator):
+            self._driver = PoolDriver(spec, policy, n, env_seed, truth, workers)
+        else:
+            self._driver = ScanDriver(spec.source, policy, n, env_seed, truth)
+        self._ended = np.ones(n, bool)
+
+    def warm_up(self, weights: Weights) -> None:
+        """Compiles, and changes nothing."""
+        n = len(self._ended)
+        draw = self._draw(np.random.default_rng(0), n)
+        dither = np.zeros((n, self._policy.steps), np.int32)
+        self._driver.warm_up(weights, Plan(self._ended, self._ended, draw, dither))
+
+    def play(self, weights: Weights, restart: np.ndarray, live: np.ndarray) -> Rollout:
+        """One unroll in the [N] `live` environments, from a new episode where `restart` says."""
+        dither = self._dither.draw(self._policy.steps, restart)
+        plan = Plan(restart, live, self._draw(self._rng, len(live)), dither)
+        rollout = self._driver.play(weights, plan)
+        self._ended = rollout.ended
+        return rollout
+
+    def collect(self, weights: Weights) -> Unroll:
+        """One unroll in every environment, holding only what the method may learn from."""
+        unroll = self.play(weights, self._ended, np.ones_like(self._ended)).unroll
+        if self._policy.network.method.reads_reward:
+            return unroll
+        return unroll._replace(feedback=None)
+
+    def close(self) -> None:
+        self._driver.close()

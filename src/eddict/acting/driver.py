@@ -1,0 +1,38 @@
+"""The batched interface that all kinds of environment share."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from eddict.envs.spec import Truth
+from eddict.learning.network import Weights
+from eddict.learning.unroll import Unroll
+
+
+class Plan(NamedTuple):
+    """All that is settled about N environments' next unroll before it starts."""
+
+    restart: np.ndarray  # bool [N]: start a new episode first
+    live: np.ndarray  # bool [N]: play at all
+    draw: np.ndarray  # [N, ...]
+    dither: np.ndarray  # int [N, T]
+
+
+class Rollout(NamedTuple):
+    """All that happened in an unroll, including what a learner may not see."""
+
+    unroll: Unroll  # always with feedback
+    draw: np.ndarray  # [N, ...]
+    ended: np.ndarray  # bool [N]: the environment now waits for a restart
+    truth: Truth | None  # arrays [N, T + 1, ...]
+
+
+class Driver(Protocol):
+    """Runs a policy in N environments, and keeps their state between unrolls."""
+
+    def warm_up(self, weights: Weights, plan: Plan) -> None:
+        """Compiles whatever `play` needs, and changes nothing."""
+
+    def play(self, weights: Weights, plan: Plan) -> Rollout: ...
+
+    def close(self) -> None: ...

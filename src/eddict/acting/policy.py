@@ -1,0 +1,88 @@
+"""One step of the policy, as a pure function. Every way of acting goes through it."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from eddict.acting.dither import GREEDY
+from eddict.learning.method import Step
+from eddict.learning.network import Network, Weights
+from eddict.learning.unroll import Array, Feedback, Unroll
+
+
+class Decision(NamedTuple):
+    actions: Array  # int [B]
+    record: Any
+    memory: Any
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A network, and the length T of the options that it plays."""
+
+    network: Network
+    steps: int
+
+    def decide(
+        self, weights: Weights, memory: Any, frames: Array, draw: Array, index: Array, dither: Array
+    ) -> Decision:
+        """Acts on [B, stack, ...] frames, greedily wherever the [B] `dither` allows."""
+        if not self.network.method.learns:
+            return Decision(dither, None, None)
+        return self._decide(weights, memory, frames, draw, index, dither)
+
+    @functools.partial(jax.jit, static_argnums=0)
+    def _decide(
+        self, weights: Weights, memory: Any, frames: Array, draw: Array, index: Array, dither: Array
+    ) -> Decision:
+        return self.network.apply(weights, memory, frames, draw, index, dither, method=self._act)
+
+    def _act(
+        self, net: Network, memory: Any, frames: Array, draw: Array, index: Array, dither: Array
+    ) -> Decision:
+        features = net.embed(frames)
+        step = Step(features.method[:, 0], draw, index, self.steps)
+        intent = net.method.act(net.heads, memory, step)
+        greedy = net.q_values(features.q[:, 0], intent.condition).argmax(-1)
+        return Decision(jnp.where(dither == GREEDY, greedy, dither), intent.record, intent.memory)
+
+    @functools.partial(jax.jit, static_argnums=0)
+    def forget(self, memory: Any, restart: Array) -> Any:
+        """`memory`, with the method's first memory in the [B] rows whose episodes restart."""
+        fresh = self.network.method.memory(len(restart))
+        return jax.tree.map(lambda new, old: jnp.where(restart, new.T, old.T).T, fresh, memory)
+
+    @functools.partial(jax.jit, static_argnums=0)
+    def encode(self, weights: Weights, frames: Array) -> jax.Array | None:
+        """[B, S + stack - 1, ...] frames -> [B, S, d] codes, if the method has any."""
+        if not self.network.method.learns:
+            return None
+        return self.network.apply(weights, frames, method=Network.encode)
+
+    def layout(self) -> Unroll:
+        """The shapes and types of one row of this policy's unrolls."""
+        method, spaces = self.network.method, self.network.spaces
+        draw = method.draw(np.random.default_rng(0), 1)
+        frames = jax.ShapeDtypeStruct((1, spaces.stack, *spaces.frame_shape), spaces.dtype)
+
+        def decide(frames: jax.Array) -> Any:
+            inputs = (method.memory(1), frames, draw, jnp.int32(0), jnp.zeros(1, jnp.int32))
+            return self.network.init_with_output(jax.random.key(0), *inputs, method=self._act)[0]
+
+        def per_step(dtype: Any, shape: tuple[int, ...] = ()) -> jax.ShapeDtypeStruct:
+            return jax.ShapeDtypeStruct((1, self.steps, *shape), dtype)
+
+        record = jax.eval_shape(decide, frames).record
+        return Unroll(
+            frames.update(shape=(1, self.steps + spaces.stack, *spaces.frame_shape)),
+            actions=per_step(jnp.int32),
+            valid=per_step(bool),
+            record=jax.tree.map(lambda x: per_step(x.dtype, x.shape[1:]), record),
+            feedback=Feedback(per_step(jnp.float32), per_step(bool))
+            if method.reads_reward
+            else None,
+        )

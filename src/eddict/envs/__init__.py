@@ -1,0 +1,1 @@
+"""Environments. Importing this package loads no JAX, so worker processes start quickly."""

@@ -1,0 +1,144 @@
+"""Atari games under our protocol, straight on the emulator.
+
+Only `ALEInterface` gives the RAM on every frame, which coverage needs.
+"""
+
+import functools
+import re
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import gymnasium
+import numpy as np
+from ale_py import Action, ALEInterface, LoggerMode, roms
+
+from eddict.envs.positions import POSITION_BYTES
+from eddict.envs.spec import EnvSettings, EnvSpec, Simulator, Spaces
+from eddict.errors import UsageError
+
+ACTION_REPEAT = 4
+MAX_NOOPS = 30
+MAX_FRAMES = 108_000
+SCREEN = (84, 84)
+STACK = 4
+
+# ale-py ships these ROMs, but they need two players, and loading one ends the process.
+_TWO_PLAYER = {"combat", "joust", "maze_craze", "warlords"}
+_GYMNASIUM_ID = re.compile(r"(?:ale/)?(.+?)(?:noframeskip)?(?:-(v[045]))?")
+
+
+def games() -> list[str]:
+    return sorted(set(roms.get_all_rom_ids()) - _TWO_PLAYER)
+
+
+def identify(name: str) -> dict[str, object] | None:
+    """The settings that a spelling such as `MsPacman` or `ALE/MsPacman-v5` stands for."""
+    match = _GYMNASIUM_ID.fullmatch(name.lower())
+    by_letters = {game.replace("_", ""): game for game in roms.get_all_rom_ids()}
+    if not match or not (game := by_letters.get(re.sub("[-_ ]", "", match[1]))):
+        return None
+    if game in _TWO_PLAYER:
+        raise UsageError(f"{game} needs two players. `eddict list` shows the games for one.")
+    return {"env": game, "sticky_actions": 0.25 if match[2] in ("v0", "v5") else 0.0}
+
+
+def load_emulator(game: str, seed: int = 0, sticky_actions: float = 0.0) -> ALEInterface:
+    ALEInterface.setLoggerMode(LoggerMode.Error)
+    ale = ALEInterface()
+    ale.setInt("random_seed", seed)
+    ale.setFloat("repeat_action_probability", sticky_actions)
+    ale.setInt("max_num_frames_per_episode", MAX_FRAMES)
+    ale.loadROM(str(roms.get_rom_path(game)))
+    return ale
+
+
+class Atari(gymnasium.Env[np.ndarray, int]):
+    """One game, observed a frame at a time. An episode is a whole game, all lives included."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 60 // ACTION_REPEAT}  # noqa: RUF012
+    render_mode = "rgb_array"
+
+    def __init__(self, settings: EnvSettings, truth: bool = False) -> None:
+        self._settings = settings
+        self._pixels = settings.obs == "pixels"
+        self._addresses = list(POSITION_BYTES.get(settings.env, ())) if truth else []
+        self.ale = load_emulator(settings.env, sticky_actions=settings.sticky_actions)
+        self._used = False
+        self._actions = self.ale.getMinimalActionSet()
+        self._screens = np.zeros((2, *self.ale.getScreenDims()), np.uint8)
+        self._rams = np.zeros((ACTION_REPEAT, 128), np.uint8)
+        self.action_space = gymnasium.spaces.Discrete(len(self._actions))
+        self.observation_space = gymnasium.spaces.Box(
+            0, 255, SCREEN if self._pixels else (128,), np.uint8
+        )
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        super().reset(seed=seed)
+        if seed is not None:
+            # The emulator takes a seed, and forgets earlier games, only when it loads a ROM.
+            emulator_seed = int(self.np_random.integers(2**31))
+            if self._used or self._settings.sticky_actions:
+                self.ale.setInt("random_seed", emulator_seed)
+                self.ale.loadROM(str(roms.get_rom_path(self._settings.env)))
+        self._used = True
+        self.ale.reset_game()
+        for _ in range(self.np_random.integers(1, MAX_NOOPS + 1)):
+            self.ale.act(Action.NOOP)
+        self._screens[:] = self.ale.getScreenGrayscale()
+        self._rams[:] = self.ale.getRAM()
+        return self._observe(), self._info()
+
+    def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if not 0 <= action < len(self._actions):
+            raise UsageError(f"action {action} is outside 0 to {len(self._actions) - 1}")
+        ale, joystick = self.ale, self._actions[action]
+        reward = 0.0
+        for frame in range(ACTION_REPEAT):
+            reward += ale.act(joystick)  # does nothing once the game is over
+            if self._addresses:
+                ale.getRAM(self._rams[frame])
+            if self._pixels and frame >= ACTION_REPEAT - 2:
+                ale.getScreenGrayscale(self._screens[frame % 2])
+        terminated = ale.game_over(with_truncation=False)
+        return self._observe(), reward, terminated, ale.game_truncated(), self._info()
+
+    def render(self) -> Any:
+        return self.ale.getScreenRGB()
+
+    def _observe(self) -> np.ndarray:
+        if not self._pixels:
+            return self.ale.getRAM()
+        # Many sprites are drawn only on every other frame.
+        return cv2.resize(np.maximum(*self._screens), SCREEN, interpolation=cv2.INTER_AREA)
+
+    def _info(self) -> dict[str, Any]:
+        if not self._addresses:
+            return {}
+        places = self._rams[:, self._addresses]
+        return {"cells": places @ 256 ** np.arange(places.shape[1]), "position": places[-1, :2]}
+
+
+def specify(settings: EnvSettings) -> EnvSpec:
+    if settings.obs == "state":
+        raise UsageError(f"{settings.env} has no obs 'state'; choose 'ram' or 'pixels'")
+    if settings.obs == "auto":
+        settings = replace(settings, obs="pixels")
+    num_actions = len(load_emulator(settings.env).getMinimalActionSet())
+    if settings.obs == "pixels":
+        spaces, seen = Spaces(SCREEN, "uint8", num_actions, STACK), "stacks of four 84x84 frames"
+    else:
+        spaces, seen = Spaces((128,), "uint8", num_actions), "128 bytes of RAM"
+    return EnvSpec(
+        settings,
+        spaces,
+        Simulator(functools.partial(Atari, settings), 2 if settings.env in POSITION_BYTES else 0),
+        protocol=(
+            f"{seen}, {num_actions} actions repeated for {ACTION_REPEAT} frames, sticky actions "
+            f"{settings.sticky_actions:g}, 1 to {MAX_NOOPS} no-ops, whole games of at most "
+            f"{MAX_FRAMES:,} frames"
+        ),
+        action_repeat=ACTION_REPEAT,
+    )

@@ -1,0 +1,98 @@
+"""The interface between a method and the shared learner, actor and evaluator.
+
+A method is a frozen dataclass whose fields are its settings. It says what Q is conditioned on and
+what Q is paid for. It never sees Q, the optimiser, the replay or the environment.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import flax.linen as nn
+import jax
+import numpy as np
+
+from eddict.envs.spec import Spaces
+from eddict.learning.unroll import Unroll
+
+Heads = Mapping[str, nn.Module]  # the method's own networks; call them like functions
+MakeHead = Callable[[int], nn.Module]  # output size -> an MLP of the run's width and depth
+
+
+class Step(NamedTuple):
+    """One moment in B environments, as the actor sees it."""
+
+    features: jax.Array  # [B, F]
+    draw: jax.Array  # [B, ...] from `Method.draw`; the same throughout an unroll
+    index: jax.Array  # int []: the step within the unroll
+    steps: int  # T, the length of an unroll
+
+
+class Intent(NamedTuple):
+    """What a method wants at one step."""
+
+    condition: jax.Array  # [B, C]: Q's input beside the observation; C may be 0
+    record: Any = None  # arrays [B, ...] to find again in `Unroll.record`
+    memory: Any = None  # arrays [B, ...] to get back at the next step
+
+
+class Lesson(NamedTuple):
+    """What a method makes of replayed experience. Only `loss` passes gradients."""
+
+    condition: jax.Array  # [B, T + 1, C]
+    reward: jax.Array  # [B, T]
+    continuation: jax.Array  # [B, T]: 0 where the return ends, 1 where it is discounted as usual
+    loss: jax.Array  # []: trains the method's heads, and the torso under them
+    metrics: dict[str, jax.Array]
+
+
+@dataclass(frozen=True)
+class Method:
+    """The defaults describe a method with no networks, skills or map; override what applies."""
+
+    learns: ClassVar[bool] = True  # if not, every action is random
+    reads_reward: ClassVar[bool] = False  # if not, `Unroll.feedback` is withheld
+    # Settings, the method's own or shared ones, that differ from their defaults in each preset.
+    presets: ClassVar[Mapping[str, Mapping[str, object]]] = {}
+
+    def heads(self, make_head: MakeHead, spaces: Spaces) -> Heads:
+        """The networks that the method trains."""
+        return {}
+
+    # On the actor.
+
+    def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
+        """[n, ...] skills from the method's prior. The actor draws once for each unroll."""
+        return np.zeros((n, 0), np.float32)
+
+    def hold_steps(self, rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+        """For how many steps each random action is held."""
+        return np.ones(shape, np.int64)
+
+    def memory(self, n: int) -> Any:
+        """Arrays [n, ...] that `act` starts each episode with."""
+        return None
+
+    def act(self, heads: Heads, memory: Any, step: Step) -> Intent:
+        return Intent(condition=step.features[:, :0])
+
+    # On the learner.
+
+    def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
+        """`features` is [B, T + 1, F]: the torso's output for each observation."""
+        raise NotImplementedError(f"{type(self).__name__} learns, so it must define learn()")
+
+    # For evaluation, and for users of the trained agent.
+
+    def encode(self, heads: Heads, features: jax.Array) -> jax.Array | None:
+        """[..., F] features -> [..., d] codes, if the method learns a map."""
+        return None
+
+    @property
+    def offset_dim(self) -> int:
+        """d if the method's skills are offsets in code space, and so have goals; otherwise 0."""
+        return 0
+
+    def goal(self, code: Any, offset: Any) -> Any:
+        """Where an option that starts at `code` should end. All are [..., d], NumPy or JAX."""
+        raise NotImplementedError(f"{type(self).__name__} has offsets, so it must define goal()")

@@ -1,0 +1,82 @@
+"""Torsos: [B, S + stack - 1, ...] consecutive frames -> [B, S, width], one row an observation.
+
+Taking frames rather than stacks lets a torso do the work for each frame once.
+"""
+
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+
+def windows(x: jax.Array, size: int) -> jax.Array:
+    """[B, S + size - 1, ..., C] -> [B, S, ..., size * C]: each run of `size` entries, joined."""
+    count = x.shape[1] - size + 1
+    return jnp.concatenate([x[:, i : i + count] for i in range(size)], axis=-1)
+
+
+class Torso(nn.Module):
+    """What all torsos share: their settings, and a last, dense layer."""
+
+    stack: int
+    width: int
+    layer_norm: bool
+    dtype: Any
+
+    def dense(self, x: jax.Array) -> jax.Array:
+        x = nn.Dense(self.width, dtype=self.dtype)(x.reshape(*x.shape[:2], -1))
+        return nn.relu(nn.LayerNorm(dtype=self.dtype)(x) if self.layer_norm else x)
+
+
+class Mlp(Torso):
+    """One hidden layer; the heads add more."""
+
+    @nn.compact
+    def __call__(self, frames: jax.Array) -> jax.Array:
+        return self.dense(windows(frames, self.stack))
+
+
+class Light(Torso):
+    """Halves each frame's sides and embeds it with one dense layer, then joins the last two.
+
+    A CPU multiplies matrices far faster than it differentiates convolutions.
+    """
+
+    @nn.compact
+    def __call__(self, frames: jax.Array) -> jax.Array:
+        recent = min(self.stack, 2)
+        x = frames[:, self.stack - recent :]
+        rows = x.reshape(*x.shape[:2], -1, 2, x.shape[3])
+        pairs = (rows[..., 0, :] + rows[..., 1, :]).reshape(*x.shape[:2], -1, 2)
+        return windows(self.dense((pairs[..., 0] + pairs[..., 1]) / 4), recent)
+
+
+class Nature(Torso):
+    """The network of Mnih et al. (2015)."""
+
+    @nn.compact
+    def __call__(self, frames: jax.Array) -> jax.Array:
+        x = windows(frames[..., None], self.stack)
+        for channels, size, stride in ((32, 8, 4), (64, 4, 2), (64, 3, 1)):
+            x = nn.relu(nn.Conv(channels, (size, size), stride, "VALID", dtype=self.dtype)(x))
+        return self.dense(x)
+
+
+class Impala(Torso):
+    """The deep residual network of Espeholt et al. (2018), without its LSTM."""
+
+    @nn.compact
+    def __call__(self, frames: jax.Array) -> jax.Array:
+        def conv(x: jax.Array, channels: int) -> jax.Array:
+            return nn.Conv(channels, (3, 3), dtype=self.dtype)(x)
+
+        x = windows(frames[..., None], self.stack)
+        for channels in (16, 32, 32):
+            x = nn.max_pool(conv(x, channels), (3, 3), (2, 2), "SAME")
+            for _ in range(2):
+                x += conv(nn.relu(conv(nn.relu(x), channels)), channels)
+        return self.dense(nn.relu(x))
+
+
+TORSOS: dict[str, type[Torso]] = {"mlp": Mlp, "light": Light, "nature": Nature, "impala": Impala}

@@ -1,0 +1,47 @@
+"""The unit of experience, and every mask that an episode boundary calls for."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+Array = Any  # NumPy on the host, JAX inside compiled code
+
+
+class Feedback(NamedTuple):
+    """What the environment's own task says about each step."""
+
+    reward: Array  # float [B, T]
+    terminated: Array  # bool [B, T]: the episode ended by its own rules, not by a time limit
+
+
+class Unroll(NamedTuple):
+    """T steps of B environments. A row never holds more than one episode.
+
+    When an episode ends early, the rest of its row repeats the final frame and is not `valid`;
+    the next episode starts in the next unroll. So no frame stack, return or option spans a reset.
+    """
+
+    frames: Array  # [B, T + stack, ...]: observation t is frames[:, t : t + stack]
+    actions: Array  # int [B, T]
+    valid: Array  # bool [B, T]
+    record: Any  # arrays [B, T, ...] that the method kept while acting
+    feedback: Feedback | None  # None unless the method `reads_reward`
+
+    @property
+    def steps(self) -> int:
+        return int(self.actions.shape[1])
+
+    @property
+    def last(self) -> jax.Array:
+        """bool [B, T]: the last valid step of each row."""
+        return jnp.arange(1, self.steps + 1) == self.valid.sum(1, keepdims=True)
+
+    def at_end(self, values: Array) -> Array:
+        """[B, T + 1, ...] values of each observation -> [B, ...] at the last that was reached."""
+        return values[np.arange(len(values)), self.valid.sum(1)]
+
+    def total(self, values: jax.Array) -> jax.Array:
+        """[B, T] values of each step -> their sum over valid steps, averaged over the batch."""
+        return jnp.where(self.valid, values, 0).sum(1).mean()

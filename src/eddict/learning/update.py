@@ -1,0 +1,103 @@
+"""One step of gradient descent on Peng's Q(λ) plus the method's own loss."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+
+from eddict.learning.network import Network, Weights
+from eddict.learning.normaliser import STATS
+from eddict.learning.returns import peng_returns
+from eddict.learning.unroll import Unroll
+from eddict.settings import setting
+
+Metrics = dict[str, jax.Array]
+
+
+@dataclass(frozen=True)
+class LearnerSettings:
+    """The learner and its replay."""
+
+    batch_size: int = setting(32, "unrolls in each update", 1, 65_536)
+    learning_rate: float = setting(1e-3, "Adam's step size", 1e-12, 1)
+    adam_epsilon: float = setting(1e-8, "Adam's ε", 1e-16)
+    discount: float = setting(0.99, "γ", 0, 1)
+    trace_decay: float = setting(0.7, "λ of Peng's Q(λ)", 0, 1)
+    target_period: int = setting(1, "updates between copies to the target network", 1, 10**9)
+    replay_ratio: float = setting(4.0, "times that an unroll is replayed, on average", 1e-3, 1e3)
+    replay_size: int = setting(2048, "unrolls that the replay holds", 1)
+    replay_on: Literal["auto", "host", "device"] = setting(
+        "auto", "where the replay lives; auto is the GPU if there is one and it fits"
+    )
+
+    @property
+    def optimiser(self) -> optax.GradientTransformation:
+        return optax.adam(self.learning_rate, eps=self.adam_epsilon)
+
+
+class LearnerState(NamedTuple):
+    weights: Weights
+    target: Weights | None  # None with a period of 1: it would always equal `weights`
+    optimiser: optax.OptState
+    updates: jax.Array
+
+
+def objective(
+    net: Network, settings: LearnerSettings, target: Weights | None, unroll: Unroll
+) -> tuple[jax.Array, Metrics]:
+    """The loss of a batch, for a network `net` that is bound to its weights."""
+    features = net.embed(unroll.frames)
+    lesson = net.method.learn(net.heads, unroll, features.method)
+    condition = jax.lax.stop_gradient(lesson.condition)
+    q = net.q_values(features.q, condition)
+
+    if target is None:
+        q_target = q
+    else:
+        old = net.clone().bind(target)
+        q_target = old.q_values(old.embed(unroll.frames).q, condition)
+    returns = peng_returns(
+        r_t=lesson.reward,
+        discount_t=settings.discount * lesson.continuation,
+        v_t=q_target[:, 1:].max(-1),
+        lambda_t=settings.trace_decay * ~unroll.last,  # what follows the last step is padding
+    )
+    q_taken = (q[:, :-1] * jax.nn.one_hot(unroll.actions, q.shape[-1])).sum(-1)
+    td_loss = unroll.total((jax.lax.stop_gradient(returns) - q_taken) ** 2)
+    loss = td_loss + lesson.loss
+    return loss, {"loss": loss, "td_loss": td_loss, **lesson.metrics}
+
+
+def initialise(
+    network: Network, settings: LearnerSettings, key: jax.Array, unroll: Unroll
+) -> LearnerState:
+    """Fresh weights for every layer that the loss of `unroll` touches."""
+    weights = network.init(key, settings, None, unroll, method=objective)
+    target = weights if settings.target_period > 1 else None
+    return LearnerState(weights, target, settings.optimiser.init(weights["params"]), jnp.int32(0))
+
+
+def update(
+    network: Network, settings: LearnerSettings, state: LearnerState, unroll: Unroll
+) -> tuple[LearnerState, Metrics]:
+    def observe_and_score(net: Network) -> tuple[jax.Array, Metrics]:
+        net.observe(unroll.frames[:, -1])  # frames of one unroll are too alike to need them all
+        return objective(net, settings, state.target, unroll)
+
+    def loss_of(params: Weights) -> tuple[jax.Array, tuple[Metrics, Weights]]:
+        (loss, metrics), stats = network.apply(
+            {**state.weights, "params": params}, method=observe_and_score, mutable=STATS
+        )
+        return loss, (metrics, stats)
+
+    params = state.weights["params"]
+    gradients, (metrics, stats) = jax.grad(loss_of, has_aux=True)(params)
+    change, optimiser = settings.optimiser.update(gradients, state.optimiser, params)
+    weights = {**stats, "params": optax.apply_updates(params, change)}
+    updates = state.updates + 1
+    target = state.target
+    if target is not None:
+        target = optax.periodic_update(weights, target, updates, settings.target_period)
+    return LearnerState(weights, target, optimiser, updates), metrics

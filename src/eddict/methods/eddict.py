@@ -1,0 +1,94 @@
+"""EDDICT: Hansen et al. (2021), "Entropic Desired Dynamics for Intrinsic Control".
+
+A predictor f maps states to codes. An option draws an offset Δ and tries to end at the goal
+z = f(s_0) + Δ. The predictor and the policy both minimise the miss, ‖z - f(s_K)‖².
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from eddict.envs.spec import Spaces
+from eddict.learning.method import Heads, Intent, Lesson, MakeHead, Method, Step
+from eddict.learning.offsets import code_error, draw_offsets
+from eddict.learning.unroll import Unroll
+from eddict.settings import setting
+
+SMALL_CHANGE = 0.1  # the slowness penalty is quadratic up to this change of code, then linear
+
+
+@dataclass(frozen=True)
+class OffsetMethod(Method, ABC):
+    """All of EDDICT but the choice of goal, which its ablation makes differently."""
+
+    code_dim: int = setting(2, "d, the dimension of a code", 1, 64)
+    offsets: Literal["ball", "gaussian"] = setting("ball", "the distribution of Δ in training")
+    relative_goal: bool = setting(True, "give Q the way left to go, z - f(s), and the time left")
+    dense_reward: bool = setting(True, "pay for each step's progress, not for the final miss")
+    slowness: float = setting(0.0, "weight of a penalty on each step's change of code", 0)
+
+    presets: ClassVar[Mapping[str, Mapping[str, object]]] = {
+        "paper": {"relative_goal": False, "dense_reward": False, "slowness": 0.0}
+    }
+
+    @property
+    def offset_dim(self) -> int:
+        return self.code_dim
+
+    @abstractmethod
+    def goal(self, code: Any, offset: Any) -> Any: ...
+
+    def heads(self, make_head: MakeHead, spaces: Spaces) -> Heads:
+        return {"predictor": make_head(self.code_dim)}
+
+    def encode(self, heads: Heads, features: jax.Array) -> jax.Array:
+        return heads["predictor"](features)
+
+    def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
+        return draw_offsets(rng, n, self.code_dim, self.offsets)
+
+    def memory(self, n: int) -> jax.Array:
+        return jnp.zeros((n, self.code_dim))  # the goal of the running option
+
+    def act(self, heads: Heads, memory: jax.Array, step: Step) -> Intent:
+        code = self.encode(heads, step.features)
+        goal = jnp.where(step.index == 0, self.goal(code, step.draw), memory)
+        condition = self._condition(goal, code, step.index / step.steps)
+        # Replay keeps Δ and never z, which would go stale as f changes.
+        return Intent(condition, record=step.draw, memory=goal)
+
+    def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
+        codes = self.encode(heads, features)  # [B, T + 1, d]
+        goal = self.goal(codes[:, :1], unroll.record[:, :1])  # [B, 1, d]
+        miss = jnp.sum((goal - codes) ** 2, axis=-1)  # [B, T + 1]
+        predictor_loss = unroll.at_end(miss).mean()
+        change = optax.huber_loss(jnp.diff(codes, axis=1), delta=SMALL_CHANGE).sum(-1)
+        elapsed = jnp.linspace(0, 1, unroll.steps + 1)[:, None]
+        return Lesson(
+            condition=self._condition(goal, codes, elapsed),
+            # The dense rewards sum to the sparse one plus the first miss, which no action changes.
+            reward=-jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last,
+            continuation=~unroll.last,
+            loss=predictor_loss + self.slowness * unroll.total(change),
+            metrics={"code_error": code_error(predictor_loss, self.code_dim)},
+        )
+
+    def _condition(self, goal: jax.Array, code: jax.Array, elapsed: jax.Array) -> jax.Array:
+        if not self.relative_goal:
+            return jnp.broadcast_to(goal, code.shape)
+        time_left = jnp.broadcast_to(1 - elapsed, (*code.shape[:-1], 1))
+        return jnp.concatenate([goal - code, time_left], axis=-1)
+
+
+@dataclass(frozen=True)
+class Eddict(OffsetMethod):
+    """Offsets add up from option to option, so the codes become a global map."""
+
+    def goal(self, code: Any, offset: Any) -> Any:
+        return code + offset

@@ -1,0 +1,14 @@
+"""EDDICT-Δ, the paper's ablation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from eddict.methods.eddict import OffsetMethod
+
+
+@dataclass(frozen=True)
+class EddictDelta(OffsetMethod):
+    """The goal is Δ wherever the option starts, so the predictor must read Δ from s_K alone."""
+
+    def goal(self, code: Any, offset: Any) -> Any:
+        return offset

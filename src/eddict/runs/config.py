@@ -1,0 +1,131 @@
+"""The complete settings of a run, from a preset and what the user gave."""
+
+import dataclasses
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import tomli_w
+
+from eddict import methods
+from eddict.acting.actor import ActorSettings
+from eddict.acting.policy import Policy
+from eddict.envs.catalog import specify
+from eddict.envs.spec import EnvSettings, EnvSpec
+from eddict.errors import UsageError, unknown
+from eddict.learning.method import Method
+from eddict.learning.network import Network, NetworkSettings
+from eddict.learning.update import LearnerSettings
+from eddict.runs import machine, presets
+from eddict.settings import describe, read, setting
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """The run."""
+
+    method: str = setting("eddict", "what to learn; see `eddict list`")
+    preset: Literal["fast", "paper"] = setting("fast", "our best settings, or the published ones")
+    seed: int = setting(0, "the source of all randomness", 0)
+    frames: int = setting(0, "emulator frames on Atari, steps elsewhere; 0 is no limit", 0)
+    minutes: float = setting(0.0, "training time; 0 is no limit", 0, 1e7)
+    eval_every: int = setting(0, "frames between evaluations during training; 0 is never", 0)
+    eval_episodes: int = setting(20, "whole episodes in the final evaluation", 1, 100_000)
+    log_every: int = setting(20_000, "frames between lines of metrics", 1)
+    workers: int = setting(0, "processes that step emulators; 0 is one a core", 0, 1024)
+    memory: int = setting(0, "bytes that the run may use, such as 8GB; 0 is all that is free", 0)
+
+
+GROUPS = (RunSettings, EnvSettings, NetworkSettings, ActorSettings, LearnerSettings)
+
+
+@dataclass(frozen=True)
+class Config:
+    run: RunSettings
+    env: EnvSpec
+    network: NetworkSettings
+    actor: ActorSettings
+    learner: LearnerSettings
+    method: Method
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(Network(self.network, self.method, self.env.spaces), self.actor.option_steps)
+
+    @property
+    def workers(self) -> int:
+        return self.run.workers or machine.cores()
+
+    def values(self) -> dict[str, Any]:
+        """Every setting, in the form that `configure` takes."""
+        groups = (self.run, self.env.settings, self.network, self.actor, self.learner, self.method)
+        return {name: value for g in groups for name, value in dataclasses.asdict(g).items()}
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.values())
+
+
+def read_toml(path: Path) -> dict[str, object]:
+    """The settings in a config file."""
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read {path} as UTF-8 TOML: {error}") from None
+    values: dict[str, object] = {}
+    for key, value in document.items():
+        name = key.lower().replace("-", "_")
+        if isinstance(value, dict | list):
+            raise UsageError(f"{path}: {key} must be a single value; settings have no sections")
+        if values.setdefault(name, value) != value:
+            raise UsageError(f"{path} gives {name} two values")
+    return values
+
+
+def configure(given: Mapping[str, object]) -> Config:
+    """Fills in what is not `given` from the preset, and refuses what cannot work."""
+    chosen = read(RunSettings, given)
+    name = methods.canonical(chosen.method)
+    method = methods.find(name)
+    _check_names(given, name)
+    spec = specify(given)
+
+    values = presets.defaults(chosen.preset, spec, method)
+    if chosen.minutes:
+        values["frames"] = 0  # the preset's budget must not cut a timed run short
+    values |= {**given, "method": name}
+    network = read(NetworkSettings, values)
+    if network.precision == "auto":
+        network = replace(network, precision="bfloat16" if machine.has_accelerator() else "float32")
+    config = Config(
+        read(RunSettings, values),
+        spec,
+        network,
+        read(ActorSettings, values),
+        read(LearnerSettings, values),
+        read(method, values),
+    )
+    _check_values(config)
+    return config
+
+
+def _check_names(given: Mapping[str, object], method: str) -> None:
+    known = [name for group in (*GROUPS, methods.find(method)) for name in describe(group)]
+    for name in sorted(given.keys() - set(known)):
+        if owners := [other for other in methods.METHODS if name in describe(methods.find(other))]:
+            raise UsageError(f"{name} is a setting of {' and '.join(owners)}, not of {method}")
+        raise unknown("setting", name, known, "See `eddict train --help`.")
+
+
+def _check_values(config: Config) -> None:
+    if not config.run.frames and not config.run.minutes:
+        raise UsageError("frames must be at least 1, unless minutes limits the run")
+    if config.network.torso != "mlp" and not config.env.spaces.is_image:
+        obs = config.env.settings.obs
+        raise UsageError(f"torso {config.network.torso!r} needs pixels; for {obs} choose 'mlp'")
+    if config.learner.replay_size < config.actor.envs:
+        raise UsageError(
+            f"replay_size must be at least {config.actor.envs}, to hold an unroll from each "
+            f"of the envs, not {config.learner.replay_size}"
+        )

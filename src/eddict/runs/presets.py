@@ -1,0 +1,51 @@
+"""What each preset changes in the settings' own defaults, which are `fast` on a vector."""
+
+from eddict.envs.spec import EnvSpec, Simulator
+from eddict.learning.method import Method
+from eddict.runs.machine import cores
+
+Values = dict[str, object]
+
+_WORLD: Values = {"frames": 1_000_000, "eval_every": 200_000}
+_SIMULATOR: Values = {"frames": 5_000_000, "eval_every": 500_000}
+
+_FAST_WORLD: Values = {"envs": 64, "batch_size": 64, "width": 64, "replay_ratio": 2}
+_FAST_SIMULATOR: Values = {"slowness": 1.0}
+_FAST_PIXELS: Values = {"torso": "light", "shared_torso": True}
+
+_PAPER: Values = {
+    "width": 512,
+    "envs": 100,
+    "weight_period": 100,
+    "batch_size": 64,
+    "replay_size": 1_000_000,
+    "learning_rate": 2e-4,
+    "adam_epsilon": 1e-2,
+    "trace_decay": 0.7,
+    "discount": 0.99,
+    "target_period": 100,
+    # The paper mentions none of these three.
+    "layer_norm": False,
+    "dueling": False,
+    "normalise": False,
+    # It gives no value for these. The ladder of ε is that of Ape-X.
+    "head_depth": 1,
+    "epsilon": 0.4,
+    "epsilon_exponent": 8,
+    "replay_ratio": 4,
+}
+_PAPER_PIXELS: Values = {"torso": "impala", "shared_torso": True}
+
+
+def defaults(preset: str, spec: EnvSpec, method: type[Method]) -> Values:
+    """A preset's values on this environment. Those that `method` does not have go unused."""
+    simulated, pixels = isinstance(spec.source, Simulator), spec.spaces.is_image
+    values = {"option_steps": spec.option_steps, **(_SIMULATOR if simulated else _WORLD)}
+    if preset == "paper":
+        values |= _PAPER | (_PAPER_PIXELS if pixels else {})
+    elif simulated:
+        values |= _FAST_SIMULATOR | (_FAST_PIXELS if pixels else {})
+        values["envs"] = max(32, 8 * cores())  # a worker needs a few in each group to keep busy
+    else:
+        values |= _FAST_WORLD
+    return values | dict(method.presets.get(preset, {}))

@@ -1,0 +1,84 @@
+"""The actor, the replay and the learner, advancing a round at a time."""
+
+import enum
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from eddict.acting.actor import Actor
+from eddict.acting.dither import epsilon_ladder
+from eddict.errors import RunError
+from eddict.learning.learner import Learner
+from eddict.learning.network import Weights
+from eddict.learning.replay import Replay
+from eddict.runs.config import Config
+
+
+class Stream(enum.IntEnum):
+    """A run's independent sources of randomness."""
+
+    ACTOR = 0
+    LEARNER = 1
+    EVALUATOR = 2
+    FINAL_EVALUATOR = 3
+
+    def of(self, seed: int) -> np.random.SeedSequence:
+        return np.random.SeedSequence(seed, spawn_key=(self.value,))
+
+
+class Trainer:
+    """In a round the actor plays one unroll while the learner trains on those before it.
+
+    Neither sees the other's work until the round ends, so timing cannot change the result.
+    """
+
+    def __init__(self, config: Config, capacity: int) -> None:
+        settings, policy, seed = config.actor, config.policy, config.run.seed
+        self._action_repeat = config.env.action_repeat
+        self._fetch_period = math.ceil(settings.weight_period / settings.option_steps)
+        self._rounds = 0
+        self.frames = 0
+
+        self._learning: tuple[Learner, Replay] | None = None
+        if config.method.learns:
+            layout = policy.layout()
+            self._learning = (
+                Learner(policy.network, config.learner, layout, Stream.LEARNER.of(seed)),
+                Replay(layout, capacity, on_device=config.learner.replay_on == "device"),
+            )
+        self._thread = ThreadPoolExecutor(1, "learner")
+        self._acting_weights = self.weights
+        epsilons = epsilon_ladder(settings.epsilon, settings.epsilon_exponent, settings.envs)
+        self._actor = Actor(config.env, policy, epsilons, Stream.ACTOR.of(seed), config.workers)
+        self._actor.warm_up(self.weights)
+
+    @property
+    def weights(self) -> Weights:
+        return self._learning[0].weights if self._learning else {}
+
+    @property
+    def updates(self) -> int:
+        return self._learning[0].updates if self._learning else 0
+
+    def round(self) -> list[dict[str, np.ndarray]]:
+        """Returns the metrics of each update made."""
+        if self._learning is None:
+            unroll, metrics = self._actor.collect(self._acting_weights), []
+        else:
+            learner, replay = self._learning
+            updates = self._thread.submit(learner.catch_up, replay)
+            unroll, metrics = self._actor.collect(self._acting_weights), updates.result()
+            replay.add(unroll)
+        if not all(np.isfinite(update["loss"]) for update in metrics):
+            raise RunError(f"the loss is not finite at frame {self.frames:,}; lower learning_rate")
+
+        self.frames += int(unroll.valid.sum()) * self._action_repeat
+        self._rounds += 1
+        if self._rounds % self._fetch_period == 0:
+            self._acting_weights = self.weights
+        return metrics
+
+    def close(self) -> None:
+        self._actor.close()
+        self._thread.shutdown()
