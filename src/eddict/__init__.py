@@ -1,0 +1,32 @@
+"""Reward-free reinforcement learning: learn a map of what an agent can control, then use it."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from eddict.errors import RunError, UsageError
+
+if TYPE_CHECKING:
+    from eddict.agent import Agent
+    from eddict.envs.catalog import make_env
+    from eddict.runs.store import load
+    from eddict.runs.train import train
+
+__all__ = ["Agent", "RunError", "UsageError", "load", "make_env", "train"]
+
+# Imported on first use: JAX takes a second to load, and workers and `--help` never need it.
+_HOMES = {
+    "Agent": "eddict.agent",
+    "load": "eddict.runs.store",
+    "make_env": "eddict.envs.catalog",
+    "train": "eddict.runs.train",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'eddict' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

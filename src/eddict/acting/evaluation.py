@@ -44,7 +44,8 @@ class Episode:
 @dataclass(frozen=True)
 class Evaluation:
     frames: int
-    episodes: list[Episode]  # empty if the evaluation ran out of frames
+    rounds: int  # unrolls played one after another: what the evaluation cost
+    episodes: list[Episode]  # empty if the evaluation gave up
     cells: set[int] | None  # None where the position is unknown
     options: Options | None
     map: Map | None

@@ -34,10 +34,10 @@ class Evaluator:
         epsilons = np.full(ENVS, spec.eval_epsilon)
         self._actor = Actor(spec, policy, epsilons, actor_seed, workers, truth=True, draw=draw)
 
-    def evaluate(self, weights: Weights, episodes: int, max_frames: float = math.inf) -> Evaluation:
+    def evaluate(self, weights: Weights, episodes: int, max_rounds: float = math.inf) -> Evaluation:
         """Plays a fixed number of episodes in each environment; the first to end would be short.
 
-        Past `max_frames` it gives up, and reports no episodes rather than only the short ones.
+        After `max_rounds` unrolls it gives up, and reports no episodes rather than the short ones.
         """
         remaining = np.bincount(np.arange(episodes) % ENVS, minlength=ENVS)
         restart = remaining > 0
@@ -45,8 +45,9 @@ class Evaluator:
         finished: list[Episode] = []
         options: list[Options] = []
         visits: list[Map] = []
-        frames = 0
-        while remaining.any() and frames < max_frames:
+        frames = rounds = 0
+        while remaining.any() and rounds < max_rounds:
+            rounds += 1
             live = remaining > 0
             rollout = self._actor.play(weights, restart, live)
             frames += int(rollout.unroll.valid.sum()) * self._spec.action_repeat
@@ -63,10 +64,12 @@ class Evaluator:
                     restart[i] = remaining[i] > 0
 
         if self._spec.endless and options:
-            options = self._options_from_starts(weights, rounds=len(options))
+            options = self._options_from_starts(weights, rounds)
+            rounds *= 2
         cells = set().union(*(episode.cells for episode in finished + playing))
         return Evaluation(
             frames,
+            rounds,
             episodes=[] if remaining.any() else finished,
             cells=cells or None,
             options=_join(options),

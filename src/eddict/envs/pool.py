@@ -61,6 +61,11 @@ class Pool:
             for rank in range(workers):
                 share = [[i for i in range(n)[g] if i % workers == rank] for g in self.groups]
                 self._start(Assignment(simulator, self.truth, slot, fd, seeds, share))
+        try:
+            self.wait(0)
+        except BaseException:
+            self.close()
+            raise
 
     def _start(self, job: Assignment) -> None:
         ours, theirs = multiprocessing.Pipe()

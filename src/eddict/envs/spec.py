@@ -1,11 +1,14 @@
 """What the rest of the library knows about an environment."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from eddict.errors import UsageError
 from eddict.settings import setting
 
 if TYPE_CHECKING:
@@ -40,8 +43,26 @@ class Spaces:
         return len(self.frame_shape) > 1
 
     @property
+    def frame_size(self) -> int:
+        return math.prod(self.frame_shape)
+
+    @property
     def observation_shape(self) -> tuple[int, ...]:
         return self.frame_shape if self.stack == 1 else (self.stack, *self.frame_shape)
+
+    def frames_of(self, obs: ArrayLike) -> tuple[tuple[int, ...], np.ndarray]:
+        """A user's observations as their batch shape and [n, stack, ...] frames, once checked."""
+        array, shape = np.asarray(obs), self.observation_shape
+        if array.shape[-len(shape) :] != shape:
+            raise UsageError(f"an observation must have shape {shape}, not {array.shape}")
+        if self.dtype == "uint8" and array.dtype != np.uint8:
+            if array.dtype.kind not in "iuf" or np.any(array != np.clip(array.round(), 0, 255)):
+                raise UsageError("an observation must hold unscaled bytes, from 0 to 255")
+        elif array.dtype.kind not in "iuf":
+            raise UsageError(f"an observation must hold numbers, not {array.dtype}")
+        elif array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise UsageError("an observation holds NaN or infinity")
+        return array.shape[: -len(shape)], array.reshape(-1, self.stack, *self.frame_shape)
 
 
 class Truth(NamedTuple):

@@ -10,10 +10,8 @@ import sys
 import traceback
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Any
 
 import cv2
-import gymnasium
 import numpy as np
 
 from eddict.envs.spec import Simulator
@@ -36,7 +34,10 @@ class Assignment:
 
 
 def serve(connection: Connection, job: Assignment) -> None:
-    """Carries out the commands of a group whenever its number arrives."""
+    """Carries out the commands of a group whenever its number arrives.
+
+    It answers with an empty message once it is ready, and after each group.
+    """
     slots = np.frombuffer(mmap.mmap(job.memory_fd, 0), job.slot)
     commands, frames = slots["command"], slots["frame"]
     rewards, terminated, truncated = slots["reward"], slots["terminated"], slots["truncated"]
@@ -45,19 +46,19 @@ def serve(connection: Connection, job: Assignment) -> None:
         for name in job.slot["truth"].names or ()
         if slots["truth"][name].size
     }
-    envs: dict[int, gymnasium.Env[Any, Any]] = {}
+    envs = {i: job.simulator.make(truth=job.truth) for group in job.groups for i in group}
+    unused_seeds = dict(enumerate(job.seeds))
+    connection.send_bytes(b"")
     while True:
         for i in job.groups[connection.recv_bytes()[0]]:
             command = int(commands[i])
             if command == IDLE:
                 continue
-            if command != RESET:
-                frames[i], rewards[i], terminated[i], truncated[i], info = envs[i].step(command)
-            elif i in envs:
-                frames[i], info = envs[i].reset()
+            if command == RESET:
+                frames[i], info = envs[i].reset(seed=unused_seeds.pop(i, None))
+                terminated[i] = truncated[i] = False
             else:
-                envs[i] = job.simulator.make(truth=job.truth)
-                frames[i], info = envs[i].reset(seed=job.seeds[i])
+                frames[i], rewards[i], terminated[i], truncated[i], info = envs[i].step(command)
             for name, column in reported.items():
                 column[i] = info[name]
         connection.send_bytes(b"")

@@ -3,7 +3,7 @@
 Taking frames rather than stacks lets a torso do the work for each frame once.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 import flax.linen as nn
 import jax
@@ -18,6 +18,9 @@ def windows(x: jax.Array, size: int) -> jax.Array:
 
 class Torso(nn.Module):
     """What all torsos share: their settings, and a last, dense layer."""
+
+    # About how many floats an update holds for each entry of a frame; for planning memory.
+    expansion: ClassVar[int] = 4
 
     stack: int
     width: int
@@ -55,6 +58,8 @@ class Light(Torso):
 class Nature(Torso):
     """The network of Mnih et al. (2015)."""
 
+    expansion: ClassVar[int] = 40
+
     @nn.compact
     def __call__(self, frames: jax.Array) -> jax.Array:
         x = windows(frames[..., None], self.stack)
@@ -65,6 +70,8 @@ class Nature(Torso):
 
 class Impala(Torso):
     """The deep residual network of Espeholt et al. (2018), without its LSTM."""
+
+    expansion: ClassVar[int] = 200
 
     @nn.compact
     def __call__(self, frames: jax.Array) -> jax.Array:

@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import tomli_w
-
-from eddict import methods
+from eddict import machine, methods
 from eddict.acting.actor import ActorSettings
 from eddict.acting.policy import Policy
 from eddict.envs.catalog import specify
@@ -18,7 +16,7 @@ from eddict.errors import UsageError, unknown
 from eddict.learning.method import Method
 from eddict.learning.network import Network, NetworkSettings
 from eddict.learning.update import LearnerSettings
-from eddict.runs import machine, presets
+from eddict.runs import presets
 from eddict.settings import describe, read, setting
 
 
@@ -62,9 +60,6 @@ class Config:
         """Every setting, in the form that `configure` takes."""
         groups = (self.run, self.env.settings, self.network, self.actor, self.learner, self.method)
         return {name: value for g in groups for name, value in dataclasses.asdict(g).items()}
-
-    def to_toml(self) -> str:
-        return tomli_w.dumps(self.values())
 
 
 def read_toml(path: Path) -> dict[str, object]:

@@ -2,11 +2,11 @@
 
 from eddict.envs.spec import EnvSpec, Simulator
 from eddict.learning.method import Method
-from eddict.runs.machine import cores
+from eddict.machine import cores
 
 Values = dict[str, object]
 
-_WORLD: Values = {"frames": 1_000_000, "eval_every": 200_000}
+_WORLD: Values = {"frames": 1_000_000, "eval_every": 250_000}
 _SIMULATOR: Values = {"frames": 5_000_000, "eval_every": 500_000}
 
 _FAST_WORLD: Values = {"envs": 64, "batch_size": 64, "width": 64, "replay_ratio": 2}

@@ -1,6 +1,5 @@
 """The actor, the replay and the learner, advancing a round at a time."""
 
-import enum
 import math
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,18 +12,7 @@ from eddict.learning.learner import Learner
 from eddict.learning.network import Weights
 from eddict.learning.replay import Replay
 from eddict.runs.config import Config
-
-
-class Stream(enum.IntEnum):
-    """A run's independent sources of randomness."""
-
-    ACTOR = 0
-    LEARNER = 1
-    EVALUATOR = 2
-    FINAL_EVALUATOR = 3
-
-    def of(self, seed: int) -> np.random.SeedSequence:
-        return np.random.SeedSequence(seed, spawn_key=(self.value,))
+from eddict.seeds import Stream
 
 
 class Trainer:
@@ -34,10 +22,11 @@ class Trainer:
     """
 
     def __init__(self, config: Config, capacity: int) -> None:
+        """Starts the environments and compiles. The replay holds `capacity` unrolls."""
         settings, policy, seed = config.actor, config.policy, config.run.seed
         self._action_repeat = config.env.action_repeat
         self._fetch_period = math.ceil(settings.weight_period / settings.option_steps)
-        self._rounds = 0
+        self.rounds = 0
         self.frames = 0
 
         self._learning: tuple[Learner, Replay] | None = None
@@ -74,8 +63,8 @@ class Trainer:
             raise RunError(f"the loss is not finite at frame {self.frames:,}; lower learning_rate")
 
         self.frames += int(unroll.valid.sum()) * self._action_repeat
-        self._rounds += 1
-        if self._rounds % self._fetch_period == 0:
+        self.rounds += 1
+        if self.rounds % self._fetch_period == 0:
             self._acting_weights = self.weights
         return metrics
 

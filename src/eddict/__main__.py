@@ -1,0 +1,3 @@
+from eddict.cli import main
+
+raise SystemExit(main())

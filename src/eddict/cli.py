@@ -1,0 +1,137 @@
+"""The command line. Each command imports what it needs, so that the quick ones stay quick."""
+
+import argparse
+import json
+import sys
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from eddict import methods
+from eddict.errors import RunError, UsageError, unknown
+from eddict.reporting.text import show
+from eddict.settings import Setting, describe
+
+_JSON_HELP = "print the results as JSON"
+
+
+def _parse(
+    parser: argparse.ArgumentParser, argv: Sequence[str], flags: list[str]
+) -> dict[str, Any]:
+    """Like `parse_args`, but `--a_b` is `--a-b`, and an unknown flag gets a suggestion."""
+
+    def dashed(word: str) -> str:
+        flag, equals, value = word.partition("=")
+        return flag.replace("_", "-") + equals + value if word.startswith("--") else word
+
+    args, extra = parser.parse_known_args([dashed(word) for word in argv])
+    if extra and extra[0].startswith("-"):
+        raise unknown("setting", extra[0].partition("=")[0], flags, f"See `{parser.prog} --help`.")
+    if extra:
+        raise UsageError(f"unexpected argument {extra[0]!r}. See `{parser.prog} --help`.")
+    return vars(args)
+
+
+def _print_results(results: Mapping[str, object], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(results))
+        return
+    for name, value in results.items():
+        if value is not None:
+            print(f"{name:26}{show(value)}")
+
+
+def _add_setting(group: Any, setting: Setting) -> str:
+    flag = "--" + setting.name.replace("_", "-")
+    if setting.kind is bool:
+        group.add_argument(flag, action=argparse.BooleanOptionalAction, help=setting.help)
+    else:
+        metavar = "|".join(setting.choices) or {int: "N", float: "X", str: "NAME"}[setting.kind]
+        group.add_argument(flag, metavar=metavar, help=setting.help)
+    return flag
+
+
+def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """Train an agent, evaluate it and write a report."""
+    from eddict.runs.config import GROUPS
+
+    parser.epilog = "Defaults depend on the preset and the environment: see a run's config.toml."
+    parser.add_argument("--out", metavar="FOLDER", help="default: a new folder under runs/")
+    parser.add_argument("--config", metavar="FILE", help="settings in TOML; flags win over them")
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    flags = ["--out", "--config", "--quiet", "--json"]
+    sections = {str(group.__doc__).rstrip("."): describe(group) for group in GROUPS}
+    owners: dict[Setting, list[str]] = {}
+    for name in methods.METHODS:
+        for setting in describe(methods.find(name)).values():
+            owners.setdefault(setting, []).append(name)
+    for setting, names in owners.items():
+        sections.setdefault(f"Only for {', '.join(names)}", {})[setting.name] = setting
+    for title, settings in sections.items():
+        group = parser.add_argument_group(title)
+        flags += [_add_setting(group, setting) for setting in settings.values()]
+    args = _parse(parser, argv, flags)
+
+    from eddict.runs.train import run
+
+    file, quiet, as_json = (args.pop(name) for name in ("config", "quiet", "json"))
+    folder = run(args, file, quiet)
+    _print_results({"run": str(folder.path), **folder.read_summary()}, as_json)
+
+
+def _eval(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """Play whole episodes with a trained agent, and print its figures."""
+    parser.add_argument("run", help="the folder of a run, or of an agent")
+    parser.add_argument("--episodes", type=int, default=20, metavar="N", help="default: 20")
+    parser.add_argument("--seed", type=int, metavar="N", help="default: the run's")
+    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    args = _parse(parser, argv, ["--episodes", "--seed", "--json"])
+
+    from eddict import load, machine
+
+    machine.cache_compilation()
+    evaluation = load(args["run"]).evaluate(args["episodes"], args["seed"])
+    _print_results(evaluation.figures(), args["json"])
+
+
+def _list(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """List the methods, the presets and the environments."""
+    _parse(parser, argv, ["--help"])
+
+    from eddict.envs import atari, catalog, positions
+
+    presets = {"fast": "our best settings (the default)", "paper": "the published settings"}
+    tables = {"Methods": methods.METHODS, "Presets": presets, "Worlds": catalog.BUILT_IN}
+    for title, table in tables.items():
+        print(title, *(f"  {name:19}{about}" for name, about in table.items()), "", sep="\n")
+    games = " ".join(game + "*" * (game in positions.POSITION_BYTES) for game in atari.games())
+    print("Atari games (*: coverage is measured)")
+    print(textwrap.fill(games, 80, initial_indent="  ", subsequent_indent="  "))
+
+
+_COMMANDS: dict[str, Callable[[argparse.ArgumentParser, Sequence[str]], None]] = {
+    "train": _train,
+    "eval": _eval,
+    "list": _list,
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    try:
+        if name in ("-h", "--help"):
+            print("usage: eddict COMMAND [--help]\n\nReward-free reinforcement learning.\n")
+            print(*(f"  {key:8}{command.__doc__}" for key, command in _COMMANDS.items()), sep="\n")
+            return 0
+        if name not in _COMMANDS:
+            raise unknown("command", name, _COMMANDS, "See `eddict --help`.")
+        command = _COMMANDS[name]
+        about = command.__doc__
+        command(argparse.ArgumentParser(f"eddict {name}", None, about, allow_abbrev=False), rest)
+    except (UsageError, RunError, OSError) as error:
+        print(f"eddict: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,82 @@
+"""Fits a run into memory before it starts, rather than failing hours in."""
+
+from dataclasses import replace
+
+from eddict import machine
+from eddict.envs.spec import Simulator
+from eddict.errors import UsageError
+from eddict.learning.replay import unroll_bytes
+from eddict.learning.torsos import TORSOS
+from eddict.runs.config import Config
+
+# Upper bounds on what we measured.
+_MAIN_BYTES = 900e6  # Python, JAX and its compiler, and the report
+_WORKER_BYTES = 70e6
+_EMULATOR_BYTES = 2e6
+_STEPS_PER_CORE_SECOND = {True: 10e3, False: 1e6}  # by whether the environment is simulated
+
+_DEVICE_SHARE = 0.8  # of a GPU's memory, for the replay and the learner together
+
+
+def fit(config: Config) -> tuple[Config, int]:
+    """The config with `replay_on` decided, and the number of unrolls to make room for."""
+    size, envs = config.learner.replay_size, config.actor.envs
+    each = unroll_bytes(config.policy.layout())
+    learner = _learner_bytes(config, each) if config.method.learns else 0
+
+    place = config.learner.replay_on
+    device_room = _DEVICE_SHARE * machine.accelerator_memory() - learner
+    if place == "auto":
+        place = "device" if size * each <= device_room else "host"
+        config = replace(config, learner=replace(config.learner, replay_on=place))
+
+    budget = min(config.run.memory or float("inf"), machine.free_memory())
+    fixed = _MAIN_BYTES + 4 * envs * each + (0 if machine.has_accelerator() else learner)
+    if isinstance(config.env.source, Simulator):  # the evaluator has workers too
+        fixed += 2 * min(config.workers, envs) * _WORKER_BYTES + envs * _EMULATOR_BYTES
+    if (least := fixed + envs * each) > budget:
+        raise UsageError(
+            f"this run needs at least {_gb(least + 5e6)} of memory, and has {_gb(budget)}. "
+            f"Allow that much, or lower batch_size, envs or width."
+        )
+    if not config.method.learns:
+        return config, 0
+
+    room = device_room if place == "device" and machine.has_accelerator() else budget - fixed
+    fits = max(int(room // each), 0)
+    needed = size if place == "device" else min(size, _fillable(config))
+    if needed > fits:
+        offer = int(float(f"{0.9 * fits:.2g}"))  # free memory varies a little from start to start
+        raise UsageError(
+            f"replay_size {size:,} is too large: this run would fill {_gb(needed * each)}, and "
+            f"memory has {_gb(room)} left for it. The nearest that fits is {max(offer, envs)}."
+        )
+    return config, min(size, fits)
+
+
+def _fillable(config: Config) -> float:
+    """About the most unrolls that the run can make."""
+    run = config.run
+    rate = _STEPS_PER_CORE_SECOND[isinstance(config.env.source, Simulator)] * machine.cores()
+    steps = min(
+        run.frames / config.env.action_repeat or float("inf"),
+        run.minutes * 60 * rate or float("inf"),
+    )
+    return steps / config.actor.option_steps + config.actor.envs
+
+
+def _learner_bytes(config: Config, each: int) -> float:
+    """Activations, and the weights with their gradients, moments and copies."""
+    network, spaces = config.network, config.env.spaces
+    torsos = 1 if network.shared_torso else 2
+    layers = torsos + 2 * network.head_depth + 2
+    frames = config.actor.option_steps + spaces.stack
+    floats = (
+        torsos * TORSOS[network.torso].expansion * spaces.frame_size + 8 * layers * network.width
+    )
+    weights = network.width * (torsos * spaces.frame_size * spaces.stack + layers * network.width)
+    return config.learner.batch_size * (3 * each + 4 * frames * floats) + 4 * 10 * weights
+
+
+def _gb(size: float) -> str:
+    return f"{size / 1e9:,.2f}GB"

@@ -1,0 +1,156 @@
+"""The one schedule: train, log, evaluate and save."""
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eddict import machine
+from eddict.agent import Agent
+from eddict.reporting.page import write_report
+from eddict.runs import budget
+from eddict.runs.agent_files import save_agent
+from eddict.runs.config import Config, configure, read_toml
+from eddict.runs.log import MetricsLog
+from eddict.runs.monitor import Monitor
+from eddict.runs.progress import Display
+from eddict.runs.store import RunFolder, load
+from eddict.runs.trainer import Trainer
+
+StrPath = str | os.PathLike[str]
+
+
+def train(
+    env: str | None = None,
+    *,
+    out: StrPath | None = None,
+    config: StrPath | None = None,
+    quiet: bool = False,
+    **settings: object,
+) -> Agent:
+    """Trains an agent and writes its run folder.
+
+    Args:
+        env: a built-in world or an Atari game.
+        out: the run's folder; by default a new one under `runs/`. If this very run has already
+            finished there, its agent is returned and nothing is written.
+        config: a TOML file of settings, which the other arguments override.
+        quiet: show no progress.
+        **settings: any flag of `eddict train`, such as `method`, `frames` or `seed`.
+    """
+    return load(run({**settings, "env": env, "out": out}, config, quiet).path)
+
+
+def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFolder:
+    """Carries out the run that `flags`, where they are not None, and a config file describe."""
+    given = read_toml(Path(file).expanduser()) if file else {}
+    given |= {name: value for name, value in flags.items() if value is not None}
+    out = given.pop("out", None)
+    config = configure(given)
+    display = Display(quiet)
+    folder = None if out is None else RunFolder(Path(str(out)).expanduser())
+    if folder and folder.holds(config.values()):
+        display.say(f"{folder.path} already holds this run, finished.")
+        return folder
+    config, capacity = budget.fit(config)
+
+    name = config.env.settings.env
+    display.say(f"{name}: {config.env.protocol}")
+    display.say(f"{config.run.method}, preset {config.run.preset}, on {machine.device_name()}")
+    machine.cache_compilation()
+    with ExitStack() as stack:
+        trainer = stack.enter_context(closing(Trainer(config, capacity)))
+        folder = folder or RunFolder.new(f"{name}-{config.run.method}-seed{config.run.seed}")
+        folder.claim(config.values())
+        log = stack.enter_context(closing(MetricsLog(folder)))
+        monitor = stack.enter_context(closing(Monitor(config)))
+        schedule = _Schedule(config, trainer, monitor, folder, log, display)
+        try:
+            with closing(display):
+                last_line = schedule.train()
+        except KeyboardInterrupt:
+            folder.save_checkpoint(schedule.agent())
+            display.say(f"Stopped at frame {trainer.frames:,}. The agent is in {folder.path}.")
+            raise
+        schedule.finish(last_line)
+    write_report(folder)
+    display.say(f"Report: {folder.report}")
+    return folder
+
+
+@dataclass
+class _Schedule:
+    config: Config
+    trainer: Trainer
+    monitor: Monitor
+    folder: RunFolder
+    log: MetricsLog
+    display: Display
+    train_seconds: float = 0.0
+    monitor_seconds: float = 0.0
+
+    def agent(self) -> Agent:
+        config, trainer = self.config, self.trainer
+        origin = (config.run.method, config.env.settings, config.run.seed, trainer.frames)
+        return Agent(*origin, config.policy, trainer.weights)
+
+    def train(self) -> dict[str, Any]:
+        """Trains to the end of the budget. Returns the last line of metrics, not yet written."""
+        settings, trainer = self.config.run, self.trainer
+        start = time.perf_counter()
+        updates: list[dict[str, np.ndarray]] = []
+        logged = 0
+        while True:
+            updates += trainer.round()
+            self.train_seconds = time.perf_counter() - start - self.monitor_seconds
+            by_frames = trainer.frames / settings.frames if settings.frames else 0
+            by_time = self.train_seconds / (60 * settings.minutes) if settings.minutes else 0
+            done = min(max(by_frames, by_time), 1)
+            evaluate = done < 1 and self.monitor.is_due(trainer)
+            if done < 1 and not evaluate and trainer.frames // settings.log_every == logged:
+                continue
+
+            line = self._line(updates)
+            updates, logged = [], trainer.frames // settings.log_every
+            if evaluate:
+                self.folder.save_checkpoint(self.agent())
+                paused = time.perf_counter()
+                line |= self.monitor.evaluate(trainer)
+                self.monitor_seconds += time.perf_counter() - paused
+            self.display.update(line, done)
+            if done == 1:
+                return line
+            self.log.write(line)
+
+    def finish(self, last_line: dict[str, Any]) -> None:
+        agent, episodes = self.agent(), self.config.run.eval_episodes
+        save_agent(agent, self.folder.agent)
+        self.display.say(f"Evaluating {episodes} episodes.")
+        result = agent.evaluate(episodes, workers=self.config.workers)
+        figures = result.figures()
+        self.log.write(last_line | figures | self.monitor.count(result.cells))
+        summary = {
+            "train_frames": agent.frames,
+            "train_seconds": self.train_seconds,
+            "frames_per_second": last_line["frames_per_second"],
+            **figures,
+            "monitor_seconds": self.monitor_seconds,
+            "device": machine.device_name(),
+            "cores": machine.cores(),
+        }
+        self.folder.save_results(summary, result.map)
+
+    def _line(self, updates: list[dict[str, np.ndarray]]) -> dict[str, Any]:
+        names = updates[0] if updates else ()
+        return {
+            "frames": self.trainer.frames,
+            "seconds": self.train_seconds,
+            "frames_per_second": self.trainer.frames / self.train_seconds,
+            "updates": self.trainer.updates,
+            **{f"train_{name}": float(np.mean([u[name] for u in updates])) for name in names},
+        }
