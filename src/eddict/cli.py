@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
@@ -19,12 +20,16 @@ def _parse(
     parser: argparse.ArgumentParser, argv: Sequence[str], flags: list[str]
 ) -> dict[str, Any]:
     """Like `parse_args`, but `--a_b` is `--a-b`, and an unknown flag gets a suggestion."""
-
-    def dashed(word: str) -> str:
-        flag, equals, value = word.partition("=")
-        return flag.replace("_", "-") + equals + value if word.startswith("--") else word
-
-    args, extra = parser.parse_known_args([dashed(word) for word in argv])
+    words: list[str] = []
+    for word in argv:
+        if word.startswith("--"):
+            flag, equals, value = word.partition("=")
+            words.append(flag.replace("_", "-") + equals + value)
+        elif words and re.match(r"-\.?\d", word):  # argparse would take -1e-3 for a flag
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    args, extra = parser.parse_known_args(words)
     if extra and extra[0].startswith("-"):
         raise unknown("setting", extra[0].partition("=")[0], flags, f"See `{parser.prog} --help`.")
     if extra:

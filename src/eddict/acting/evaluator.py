@@ -4,6 +4,7 @@ import functools
 import math
 from typing import TypeVar
 
+import jax
 import numpy as np
 
 from eddict.acting.actor import Actor
@@ -55,7 +56,7 @@ class Evaluator:
                 options += self._options(rollout, codes)
                 visits += self._visits(rollout, codes)
             restart = np.zeros(ENVS, bool)
-            for i in np.flatnonzero(live):
+            for i in np.flatnonzero(live).tolist():
                 playing[i].extend(rollout, i)
                 if rollout.ended[i] or (self._spec.endless and playing[i].steps >= ENDLESS_STEPS):
                     finished.append(playing[i])
@@ -123,6 +124,4 @@ class Evaluator:
 
 
 def _join(pieces: list[Columns]) -> Columns | None:
-    if not pieces:
-        return None
-    return pieces[0]._make(np.concatenate(column) for column in zip(*pieces, strict=True))
+    return jax.tree.map(lambda *xs: np.concatenate(xs), *pieces) if pieces else None

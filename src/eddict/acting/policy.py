@@ -39,7 +39,7 @@ class Policy:
     def _decide(
         self, weights: Weights, memory: Any, frames: Array, draw: Array, index: Array, dither: Array
     ) -> Decision:
-        return self.network.apply(weights, memory, frames, draw, index, dither, method=self._act)
+        return self._act(self.network.bind(weights), memory, frames, draw, index, dither)
 
     def _act(
         self, net: Network, memory: Any, frames: Array, draw: Array, index: Array, dither: Array
@@ -61,7 +61,7 @@ class Policy:
         """[B, S + stack - 1, ...] frames -> [B, S, d] codes, if the method has any."""
         if not self.network.method.learns:
             return None
-        return self.network.apply(weights, frames, method=Network.encode)
+        return self.network.bind(weights).encode(frames)
 
     def layout(self) -> Unroll:
         """The shapes and types of one row of this policy's unrolls."""

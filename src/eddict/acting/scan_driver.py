@@ -27,7 +27,7 @@ def _in_time(world: World, clock: Array) -> Array:
 def _play(
     policy: Policy, world: World, weights: Weights, carry: _Carry, plan: Plan, seed: Array
 ) -> tuple[_Carry, Unroll]:
-    def step(carry: _Carry, inputs: tuple[jax.Array, ...]) -> tuple[_Carry, Any]:
+    def step(carry: _Carry, inputs: tuple[Array, ...]) -> tuple[_Carry, Any]:
         index, key, dither = inputs
         frames = carry.states[:, None]
         actions, record, memory = policy.decide(

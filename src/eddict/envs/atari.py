@@ -53,7 +53,7 @@ def load_emulator(game: str, seed: int = 0, sticky_actions: float = 0.0) -> ALEI
     return ale
 
 
-class Atari(gymnasium.Env[np.ndarray, int]):
+class Atari(gymnasium.Env[np.ndarray, Any]):
     """One game, observed a frame at a time. An episode is a whole game, all lives included."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 60 // ACTION_REPEAT}  # noqa: RUF012

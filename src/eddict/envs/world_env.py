@@ -16,7 +16,7 @@ def _step(world: World, seed: int, step: int, state: np.ndarray, action: int) ->
     return world.step(key, state[None], jax.numpy.array([action]))[0]  # type: ignore[arg-type]
 
 
-class WorldEnv(gymnasium.Env[np.ndarray, int]):
+class WorldEnv(gymnasium.Env[np.ndarray, Any]):
     """One world. It pays no reward, and its info holds the fields of `Truth`."""
 
     def __init__(self, world: World) -> None:

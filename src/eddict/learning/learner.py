@@ -36,6 +36,10 @@ class Learner:
     def weights(self) -> Weights:
         return self._state.weights
 
+    @property
+    def average(self) -> Weights:
+        return self._state.average
+
     def catch_up(self, replay: Replay) -> list[dict[str, np.ndarray]]:
         """Makes the updates that the unrolls added so far have earned; returns their metrics."""
         batch_size = self._settings.batch_size

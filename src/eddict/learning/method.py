@@ -24,7 +24,7 @@ class Step(NamedTuple):
 
     features: jax.Array  # [B, F]
     draw: jax.Array  # [B, ...] from `Method.draw`; the same throughout an unroll
-    index: jax.Array  # int []: the step within the unroll
+    t: jax.Array  # int []: the step within the unroll
     steps: int  # T, the length of an unroll
 
 

@@ -26,7 +26,7 @@ class NetworkSettings:
     shared_torso: bool = setting(False, "one torso for Q and the method, rather than one each")
     width: int = setting(128, "units in each dense layer", 1, 8192)
     head_depth: int = setting(1, "hidden layers in each head", 0, 16)
-    layer_norm: bool = setting(True, "normalise each dense layer")
+    layer_norm: bool = setting(True, "normalise Q's dense layers, which steadies bootstrapping")
     dueling: bool = setting(True, "split Q into a value and advantages")
     normalise: bool = setting(True, "scale observations from data, rather than bytes to [0, 1]")
     precision: Literal["auto", "float32", "bfloat16"] = setting(
@@ -43,13 +43,14 @@ class Head(nn.Module):
 
     settings: NetworkSettings
     size: int
+    layer_norm: bool = False
 
     @nn.compact
     def __call__(self, x: jax.Array) -> jax.Array:
         dtype = self.settings.dtype
         for _ in range(self.settings.head_depth):
             x = nn.Dense(self.settings.width, dtype=dtype)(x)
-            x = nn.relu(nn.LayerNorm(dtype=dtype)(x) if self.settings.layer_norm else x)
+            x = nn.relu(nn.LayerNorm(dtype=dtype)(x) if self.layer_norm else x)
         small = nn.initializers.variance_scaling(0.01, "fan_in", "uniform")
         return nn.Dense(self.size, dtype=jnp.float32, kernel_init=small)(x)
 
@@ -71,14 +72,15 @@ class Network(nn.Module):
     def setup(self) -> None:
         s = self.settings
 
-        def torso() -> nn.Module:
-            return TORSOS[s.torso](self.spaces.stack, s.width, s.layer_norm, s.dtype)
+        def torso(layer_norm: bool) -> nn.Module:
+            return TORSOS[s.torso](self.spaces.stack, s.width, layer_norm, s.dtype)
 
         self.normaliser = Normaliser(self.spaces.frame_shape)
-        self.torso = torso()
-        self.q_torso = None if s.shared_torso else torso()
+        # Only Q's layers are normalised: in a predictor, that bends the map.
+        self.torso = torso(s.layer_norm and s.shared_torso)
+        self.q_torso = None if s.shared_torso else torso(s.layer_norm)
         self.q_condition = nn.Dense(s.width, dtype=s.dtype)
-        self.q_head = Head(s, self.spaces.num_actions + s.dueling)
+        self.q_head = Head(s, self.spaces.num_actions + s.dueling, s.layer_norm)
         self.heads = self.method.heads(lambda size: Head(s, size), self.spaces)
 
     def observe(self, frames: jax.Array) -> None:

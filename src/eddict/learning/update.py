@@ -23,9 +23,11 @@ class LearnerSettings:
     batch_size: int = setting(32, "unrolls in each update", 1, 65_536)
     learning_rate: float = setting(1e-3, "Adam's step size", 1e-12, 1)
     adam_epsilon: float = setting(1e-8, "Adam's ε", 1e-16)
+    weight_decay: float = setting(0.0, "decoupled weight decay, as in AdamW", 0, 100)
     discount: float = setting(0.99, "γ", 0, 1)
     trace_decay: float = setting(0.7, "λ of Peng's Q(λ)", 0, 1)
     target_period: int = setting(1, "updates between copies to the target network", 1, 10**9)
+    averaging: int = setting(200, "updates that the saved weights are averaged over", 1, 10**9)
     replay_ratio: float = setting(4.0, "times that an unroll is replayed, on average", 1e-3, 1e3)
     replay_size: int = setting(2048, "unrolls that the replay holds", 1)
     replay_on: Literal["auto", "host", "device"] = setting(
@@ -34,12 +36,15 @@ class LearnerSettings:
 
     @property
     def optimiser(self) -> optax.GradientTransformation:
-        return optax.adam(self.learning_rate, eps=self.adam_epsilon)
+        return optax.adamw(
+            self.learning_rate, eps=self.adam_epsilon, weight_decay=self.weight_decay
+        )
 
 
 class LearnerState(NamedTuple):
     weights: Weights
     target: Weights | None  # None with a period of 1: it would always equal `weights`
+    average: Weights  # recent `weights`, with the noise of single updates smoothed away
     optimiser: optax.OptState
     updates: jax.Array
 
@@ -76,7 +81,8 @@ def initialise(
     """Fresh weights for every layer that the loss of `unroll` touches."""
     weights = network.init(key, settings, None, unroll, method=objective)
     target = weights if settings.target_period > 1 else None
-    return LearnerState(weights, target, settings.optimiser.init(weights["params"]), jnp.int32(0))
+    optimiser = settings.optimiser.init(weights["params"])
+    return LearnerState(weights, target, weights, optimiser, jnp.int32(0))
 
 
 def update(
@@ -100,4 +106,6 @@ def update(
     target = state.target
     if target is not None:
         target = optax.periodic_update(weights, target, updates, settings.target_period)
-    return LearnerState(weights, target, optimiser, updates), metrics
+    horizon = jnp.minimum(1 + updates // 10, settings.averaging)  # short while weights move fast
+    average = optax.incremental_update(weights, state.average, 1 / horizon)
+    return LearnerState(weights, target, average, optimiser, updates), metrics

@@ -75,7 +75,7 @@ def code_map(states: Map) -> Figure:
     figure = Figure(figsize=(max(3.4 * len(colourings), 10), 3.6), layout="constrained")
     for index, (title, values) in enumerate(colourings, 1):
         axes = figure.add_subplot(1, len(colourings), index)
-        dots = axes.scatter(*points.T, c=values, s=5, linewidths=0, cmap="viridis")
+        dots = axes.scatter(points[:, 0], points[:, 1], c=values, s=5, linewidths=0, cmap="viridis")
         axes.set(title=f"Coloured by {title}", xlabel=labels[0], ylabel=labels[1])
         axes.set_aspect("equal", adjustable="datalim")
         figure.colorbar(dots, ax=axes)

@@ -17,7 +17,7 @@ _PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem }}
+body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 76rem; margin: auto; padding: 1rem }}
 img {{ max-width: 100% }}
 dl {{ columns: 20rem; column-gap: 3rem }}
 dl div {{ display: flex; justify-content: space-between; border-bottom: 1px solid #ddd }}

@@ -9,8 +9,14 @@ Values = dict[str, object]
 _WORLD: Values = {"frames": 1_000_000, "eval_every": 250_000}
 _SIMULATOR: Values = {"frames": 5_000_000, "eval_every": 500_000}
 
-_FAST_WORLD: Values = {"envs": 64, "batch_size": 64, "width": 64, "replay_ratio": 2}
-_FAST_SIMULATOR: Values = {"slowness": 1.0}
+_FAST_WORLD: Values = {
+    "envs": 64,
+    "batch_size": 64,
+    "width": 64,
+    "replay_ratio": 2,
+    "replay_size": 8192,
+}
+_FAST_SIMULATOR: Values = {"slowness": 3.0}
 _FAST_PIXELS: Values = {"torso": "light", "shared_torso": True}
 
 _PAPER: Values = {
@@ -24,10 +30,11 @@ _PAPER: Values = {
     "trace_decay": 0.7,
     "discount": 0.99,
     "target_period": 100,
-    # The paper mentions none of these three.
+    # The paper mentions none of these.
     "layer_norm": False,
     "dueling": False,
     "normalise": False,
+    "averaging": 1,
     # It gives no value for these. The ladder of ε is that of Ape-X.
     "head_depth": 1,
     "epsilon": 0.4,

@@ -58,7 +58,8 @@ class RunFolder:
             for path in vars(self).values():
                 if path != self.path and path.exists():
                     raise UsageError(
-                        f"{self.path} already has {path.name}, of another run or one that has not finished. {advice}"
+                        f"{self.path} already has {path.name}, from a run that has not finished "
+                        f"or from something else. {advice}"
                     )
             return False
         saved = self.read_config()

@@ -44,7 +44,8 @@ class Trainer:
 
     @property
     def weights(self) -> Weights:
-        return self._learning[0].weights if self._learning else {}
+        """The weights to evaluate and save."""
+        return self._learning[0].average if self._learning else {}
 
     @property
     def updates(self) -> int:
@@ -52,6 +53,7 @@ class Trainer:
 
     def round(self) -> list[dict[str, np.ndarray]]:
         """Returns the metrics of each update made."""
+        self.rounds += 1
         if self._learning is None:
             unroll, metrics = self._actor.collect(self._acting_weights), []
         else:
@@ -59,13 +61,12 @@ class Trainer:
             updates = self._thread.submit(learner.catch_up, replay)
             unroll, metrics = self._actor.collect(self._acting_weights), updates.result()
             replay.add(unroll)
+            if self.rounds % self._fetch_period == 0:
+                self._acting_weights = learner.weights
         if not all(np.isfinite(update["loss"]) for update in metrics):
             raise RunError(f"the loss is not finite at frame {self.frames:,}; lower learning_rate")
 
         self.frames += int(unroll.valid.sum()) * self._action_repeat
-        self.rounds += 1
-        if self.rounds % self._fetch_period == 0:
-            self._acting_weights = self.weights
         return metrics
 
     def close(self) -> None:

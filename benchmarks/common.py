@@ -1,0 +1,65 @@
+"""What the benchmarks share: running the command line as users do, and printing tables."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+SEEDS = (0, 1, 2)  # tuning uses seeds from 100 up
+
+Summary = dict[str, Any]
+
+
+def command(*words: object) -> list[str]:
+    return [sys.executable, "-m", "eddict", *" ".join(map(str, words)).split()]
+
+
+def cli(*words: object) -> Summary:
+    """Runs one command. Returns its results, and its wall-clock time as `wall_seconds`."""
+    start = time.perf_counter()
+    output = subprocess.run(command(*words, "--json"), stdout=subprocess.PIPE, check=True).stdout
+    return json.loads(output) | {"wall_seconds": time.perf_counter() - start}
+
+
+@contextmanager
+def trained(*flags: object) -> Iterator[tuple[Path, Summary]]:
+    """A finished run's folder, which is removed afterwards, and its summary."""
+    with tempfile.TemporaryDirectory() as out:
+        yield Path(out), cli("train --quiet --out", out, *flags)
+
+
+def train(*flags: object) -> Summary:
+    with trained(*flags) as (_, summary):
+        return summary
+
+
+def spread(values: Sequence[float], digits: int = 3) -> str:
+    """The median, then the range."""
+    middle, low, high = (f"{f(values):z,.{digits}f}" for f in (statistics.median, min, max))
+    return middle if len(values) == 1 else f"{middle} ({low} to {high})"
+
+
+def header(*titles: str) -> None:
+    print()
+    row(*titles)
+    row(*["---"] * len(titles))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def main(*parts: Callable[[], None]) -> None:
+    """Runs the parts named on the command line, or all of them."""
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
+    parser.add_argument("--only", nargs="+", choices=by_name, default=by_name)
+    for name in parser.parse_args().only:
+        by_name[name]()

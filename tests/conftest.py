@@ -1,0 +1,23 @@
+import pytest
+
+import eddict
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_compilation_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def maze_run(tmp_path_factory):
+    """The folder of a short run on the U-maze. Do not change it."""
+    out = tmp_path_factory.mktemp("runs") / "maze"
+    eddict.train("u_maze", frames="600k", seed=1, out=out, quiet=True)
+    return out
+
+
+@pytest.fixture(scope="session")
+def maze_agent(maze_run):
+    return eddict.load(maze_run)

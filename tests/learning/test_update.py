@@ -1,0 +1,73 @@
+from dataclasses import dataclass
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from eddict.envs.spec import Spaces
+from eddict.learning.method import Lesson, Method
+from eddict.learning.network import Network, NetworkSettings
+from eddict.learning.unroll import Feedback, Unroll
+from eddict.learning.update import LearnerSettings, initialise, objective, update
+from eddict.methods.eddict import Eddict
+
+SPACES = Spaces((2,), "float32", 3)
+
+
+@dataclass(frozen=True)
+class Task(Method):
+    reads_reward = True
+
+    def learn(self, heads, unroll, features):
+        reward, terminated = unroll.feedback
+        return Lesson(features[..., :0], reward, ~terminated, jnp.zeros(()), {})
+
+
+def one_step_then_padding(terminated=False):
+    frames = np.array([[[0, 1], [2, 3], [2, 3], [2, 3]]], np.float32)
+    valid = np.array([[True, False, False]])
+    feedback = Feedback(np.array([[1.0, 50, 50]]), valid & terminated)
+    return Unroll(frames, np.ones((1, 3), int), valid, np.full((1, 3, 2), 0.5), feedback)
+
+
+def start(method, settings, unroll):
+    network = Network(NetworkSettings(width=8), method, SPACES)
+    return network, initialise(network, settings, jax.random.key(0), unroll)
+
+
+@pytest.mark.parametrize("terminated", [False, True])
+def test_a_cut_bootstraps_from_the_target_networks_view_of_the_final_observation(terminated):
+    settings, unroll = LearnerSettings(discount=0.9), one_step_then_padding(terminated)
+    network, state = start(Task(), settings, unroll)
+    target = jax.tree.map(lambda x: x + 0.1, state.weights)
+
+    def q(weights):
+        net = network.bind(weights)
+        return net.q_values(net.embed(unroll.frames).q, unroll.frames[..., :0])[0]
+
+    expected = 1 if terminated else 1 + 0.9 * q(target)[1].max()
+    loss, _ = network.apply(state.weights, settings, target, unroll, method=objective)
+    np.testing.assert_allclose(loss, (expected - q(state.weights)[0, 1]) ** 2, rtol=1e-4)
+
+
+def test_the_td_loss_never_trains_the_predictor():
+    settings, unroll = LearnerSettings(), one_step_then_padding()
+    network, state = start(Eddict(), settings, unroll)
+
+    def td_loss(weights):
+        return network.apply(weights, settings, None, unroll, method=objective)[1]["td_loss"]
+
+    gradients = jax.grad(td_loss)(state.weights)["params"]
+    trained = {name for name, g in gradients.items() if any(map(np.any, jax.tree.leaves(g)))}
+    assert trained == {"q_torso", "q_condition", "q_head"}
+
+
+def test_the_target_network_is_copied_once_a_period():
+    settings, unroll = LearnerSettings(target_period=3), one_step_then_padding()
+    network, state = start(Task(), settings, unroll)
+    step, in_step = jax.jit(update, static_argnums=(0, 1)), []
+    for _ in range(6):
+        state, _ = step(network, settings, state, unroll)
+        in_step.append(jax.tree.all(jax.tree.map(np.array_equal, state.weights, state.target)))
+    assert in_step == [False, False, True] * 2

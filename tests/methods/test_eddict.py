@@ -1,0 +1,63 @@
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from eddict.learning.method import Step
+from eddict.learning.unroll import Unroll
+from eddict.methods.eddict import Eddict
+from eddict.methods.eddict_delta import EddictDelta
+
+HEADS = {"predictor": lambda features: features}
+CODES = jnp.array([[[1.0, 1.0], [1.5, 1.0], [1.5, 2.0], [3.0, 1.0]]])
+OFFSET = np.array([[1.0, 0.0]])  # so the goal is (2, 1), and the misses are 1, 0.25, 1.25 and 1
+PAPER = Eddict.presets["paper"]
+
+
+def learn(method, steps=3, codes=CODES):
+    valid = np.arange(3)[None] < steps
+    unroll = Unroll(None, np.zeros((1, 3), int), valid, OFFSET[:, None].repeat(3, 1), None)
+    return method.learn(HEADS, unroll, codes)
+
+
+def test_the_papers_reward_is_the_final_miss():
+    lesson = learn(Eddict(**PAPER))
+    assert lesson.reward.tolist() == [[0, 0, -1]]
+    assert lesson.continuation.tolist() == [[1, 1, 0]]
+    assert lesson.condition.tolist() == [[[2, 1]] * 4]
+    assert lesson.loss == 1
+
+
+def test_a_cut_option_is_scored_where_it_ended():
+    lesson = learn(Eddict(**PAPER), steps=2)
+    assert lesson.reward[0, :2].tolist() == [0, -1.25]
+    assert lesson.continuation[0, :2].tolist() == [1, 0]
+    assert lesson.loss == 1.25
+
+
+def test_the_dense_reward_is_each_steps_progress():
+    assert learn(Eddict()).reward.tolist() == [[0.75, -1, 0.25]]
+
+
+def test_the_predictor_learns_through_both_ends():
+    gradient = jax.grad(lambda codes: learn(Eddict(**PAPER), codes=codes).loss)(CODES)
+    assert gradient[0].tolist() == [[-2, 0], [0, 0], [0, 0], [2, 0]]
+
+
+def test_slowness_is_a_huber_penalty_on_the_valid_steps():
+    assert learn(Eddict(slowness=2), steps=2).loss == pytest.approx(1.25 + 2 * (0.045 + 0.095))
+
+
+def test_the_ablation_ignores_where_the_option_started():
+    lesson = learn(EddictDelta(**PAPER))
+    assert lesson.condition.tolist() == [[[1, 0]] * 4]
+    assert lesson.loss == 5
+
+
+@pytest.mark.parametrize("method", [Eddict(), Eddict(**PAPER), EddictDelta()])
+def test_the_learner_rebuilds_what_the_actor_acted_on(method):
+    memory, conditions = method.memory(1), learn(method).condition
+    for t in range(3):
+        condition, record, memory = method.act(HEADS, memory, Step(CODES[:, t], OFFSET, t, 3))
+        np.testing.assert_allclose(condition, conditions[:, t], atol=1e-6)
+        np.testing.assert_array_equal(record, OFFSET)

@@ -1,0 +1,82 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from eddict.cli import main
+
+
+@pytest.mark.parametrize(
+    ("command", "mentions"),
+    [
+        ("train --env montezumas_revenge", "'montezuma_revenge'"),
+        ("train --env combat", "two players"),
+        ("train --method edict", "'eddict'"),
+        ("train --lerning-rate 0.1", "'--learning-rate'"),
+        ("train --preset papr", "'paper'"),
+        ("train --discount 1.5", "at most 1"),
+        ("train --learning-rate -1e-3", "at least"),
+        ("train --frames 0", "at least 1"),
+        ("train --frames=-5M", "at least"),
+        ("train --obs ram", "'state'"),
+        ("train --torso impala", "'mlp'"),
+        ("train --method random --code-dim 4", "a setting of eddict and eddict_delta"),
+        ("train --env pong --preset paper --frames 1B --memory 16GB", "nearest that fits"),
+        ("train --memory 100MB", "needs at least"),
+        ("train --config missing.toml", "missing.toml"),
+        ("train seaquest", "unexpected argument"),
+        ("eval nowhere", "does not exist"),
+        ("trian", "'train'"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_written(
+    command, mentions, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    assert main(command.split()) == 2
+    out, err = capsys.readouterr()
+    assert mentions in err
+    assert not out
+    assert not list(tmp_path.iterdir())
+
+
+def test_results_go_to_standard_output_and_progress_to_standard_error(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    command = "train --method random --frames 10k --no-distractor --eval_episodes 2 --json"
+    folders = []
+    for _ in range(2):
+        assert main(command.split()) == 0
+        out, err = capsys.readouterr()
+        assert "frames/s" in err
+        assert "a still distractor" in err
+        assert "\x1b" not in err
+        folders.append(json.loads(out)["run"])
+    assert folders == ["runs/u_maze-random-seed0", "runs/u_maze-random-seed0-2"]
+
+
+def test_eval_repeats_the_final_evaluation(maze_run, capsys):
+    assert main(["eval", str(maze_run), "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    summary = json.loads((maze_run / "summary.json").read_text())
+    assert figures["episodes"] == 20
+    assert figures == {name: summary[name] for name in figures}
+
+
+def test_help_names_every_kind_of_setting(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "--help"])
+    text = capsys.readouterr().out
+    assert all(flag in text for flag in ("--frames", "--no-distractor", "--code-dim", "--hold"))
+
+
+def test_listing_and_workers_load_no_jax():
+    script = (
+        "import sys, eddict.envs.worker, eddict.cli; eddict.cli.main(['list']);"
+        "sys.exit('jax' in sys.modules)"
+    )
+    listing = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    assert b"montezuma_revenge*" in listing
+    assert b"eddict_delta" in listing
