@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from eddict.envs.catalog import make_env
     from eddict.runs.store import load
     from eddict.runs.train import train
+    from eddict.skill_actions import SkillActions
 
-__all__ = ["Agent", "RunError", "UsageError", "load", "make_env", "train"]
+__all__ = ["Agent", "RunError", "SkillActions", "UsageError", "load", "make_env", "train"]
 
 # Imported on first use: JAX takes a second to load, and workers and `--help` never need it.
 _HOMES = {
     "Agent": "eddict.agent",
+    "SkillActions": "eddict.skill_actions",
     "load": "eddict.runs.store",
     "make_env": "eddict.envs.catalog",
     "train": "eddict.runs.train",

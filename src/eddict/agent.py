@@ -9,102 +9,138 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eddict import machine
-from eddict.acting.dither import GREEDY
 from eddict.acting.evaluation import Evaluation
 from eddict.acting.evaluator import Evaluator
+from eddict.acting.graph import CodeGraph
+from eddict.acting.planner import Planner
+from eddict.acting.players import Controls, Explorer, Option, Reacher
 from eddict.acting.policy import Policy
+from eddict.envs import user_code
 from eddict.envs.catalog import specify
-from eddict.envs.spec import EnvSettings
-from eddict.errors import UsageError
+from eddict.envs.spec import EnvSettings, EnvSpec, Interface
+from eddict.errors import UsageError, unknown
 from eddict.learning.network import Weights
 from eddict.seeds import Stream
+from eddict.settings import describe
 
 
 @dataclass(frozen=True, eq=False)
 class Agent:
-    """Weights, and all that is needed to use them. `eddict.train` and `eddict.load` return one."""
+    """Weights, and all that is needed to use them. `eddict.train` and `eddict.load` return one.
+
+    It takes observations as the environment gives them, and gives actions as it takes them.
+    """
 
     method: str
     env: EnvSettings
     seed: int
     frames: int  # of training
+    explore: str  # how it was trained, and how it explores unless told otherwise
+    interface: Interface = field(repr=False)
     policy: Policy = field(repr=False)
     weights: Weights = field(repr=False)
+    graph: CodeGraph | None = field(repr=False)
 
-    def encode(self, obs: ArrayLike) -> np.ndarray:
+    @property
+    def offset_dim(self) -> int:
+        """The size of an option's offset; 0 if the method has no such options."""
+        return self.policy.network.method.offset_dim
+
+    def encode(self, obs: Any) -> np.ndarray:
         """The code [d] of one observation, or the codes [..., d] of a batch of any size."""
-        spaces = self.policy.network.spaces
-        batch_shape, frames = spaces.frames_of(obs)
+        spaces, observations = self.policy.network.spaces, self.interface.observations
+        batch_shape, arrays = observations.find(obs)
+        n = len(arrays[0])
         # Only two batch sizes are ever compiled, and memory does not grow with the input.
-        size = 1 if len(frames) == 1 else 32 if spaces.is_image else 512
-        padded = np.zeros((size, *frames.shape[1:]), spaces.dtype)
+        size = 1 if n == 1 else 32 if spaces.frame_size > 1024 else 1024
+        padded = np.zeros((size, spaces.stack, *spaces.frame_shape), spaces.dtype)
         pieces = []
-        for start in range(0, max(len(frames), 1), size):
-            chunk = frames[start : start + size]
-            padded[: len(chunk)] = chunk
+        for start in range(0, max(n, 1), size):
+            chunk = observations.convert([array[start : start + size] for array in arrays])
+            padded.reshape(size, -1)[: len(chunk)] = chunk
             codes = self.policy.encode(self.weights, padded)
             if codes is None:
                 raise UsageError(f"{self.method} learns no map, so it has no codes")
             pieces.append(np.asarray(codes)[: len(chunk), 0])
         return np.concatenate(pieces).reshape(*batch_shape, pieces[0].shape[1])
 
-    def option(self, offset: ArrayLike) -> "Option":
+    def option(self, offset: ArrayLike) -> Option:
         """The policy that moves the code by `offset`, from the first observation it is given.
 
         Training offsets lie in the unit ball.
         """
-        dim = self.policy.network.method.offset_dim
-        if not dim:
-            raise UsageError(f"{self.method} has no options that an offset could choose")
+        self._need_offsets("options")
         vector = np.array(offset, np.float32)
-        if vector.shape != (dim,) or not np.isfinite(vector).all():
-            raise UsageError(f"an offset must be {dim} finite numbers, not {offset!r}")
-        return Option(self, vector)
+        if vector.shape != (self.offset_dim,) or not np.isfinite(vector).all():
+            raise UsageError(f"an offset must be {self.offset_dim} finite numbers, not {offset!r}")
+        return Option(self._controls, vector)
 
-    def evaluate(self, episodes: int = 20, seed: int | None = None, workers: int = 0) -> Evaluation:
-        """Plays whole episodes. With the default seed, this is the run's final evaluation."""
+    def explorer(
+        self, seed: int | None = None, explore: str | None = None, epsilon: float = 0.01
+    ) -> Explorer:
+        """The policy that chains options, chosen `"uniform"`ly or towards the `"frontier"`."""
+        return Explorer(self._controls, self._seeks_frontier(explore), epsilon, seed)
+
+    def reacher(self, goal_obs: Any) -> Reacher:
+        """The policy that travels to where `goal_obs` was seen, and stays there."""
+        self._need_offsets("reacher")
+        if self.graph is None:
+            raise UsageError("a checkpoint has no graph to plan over; let the run finish")
+        goal = self.encode(goal_obs)
+        if goal.ndim != 1:
+            raise UsageError(f"a goal is one observation, not a batch of {goal.shape[:-1]}")
+        return Reacher(self._controls, Planner(self.graph, goal))
+
+    def evaluate(
+        self,
+        episodes: int = 20,
+        seed: int | None = None,
+        explore: str | None = None,
+        **env_settings: Any,
+    ) -> Evaluation:
+        """Plays whole episodes. With the defaults, this is the run's final evaluation.
+
+        `env_settings` override the run's. An `env` or a `position` that is your own code must
+        be given again, since a saved agent never makes us import anything.
+        """
+        for name in env_settings.keys() - describe(EnvSettings).keys():
+            raise unknown("setting", name, describe(EnvSettings))
+        saved = dataclasses.asdict(self.env)
+        user_code.refuse_saved(saved, given=env_settings)
+        spec = specify(saved | env_settings)
+        if spec.interface != self.interface:
+            raise UsageError(f"{spec.settings.env} has other spaces than the agent was trained on")
+        return self.evaluate_on(spec, machine.cores(), episodes, seed, explore)
+
+    def evaluate_on(
+        self,
+        spec: EnvSpec,
+        workers: int,
+        episodes: int,
+        seed: int | None = None,
+        explore: str | None = None,
+    ) -> Evaluation:
         seed = self.seed if seed is None else seed
         if episodes < 1:
             raise UsageError(f"episodes must be at least 1, not {episodes}")
         if seed < 0:
             raise UsageError(f"seed must be at least 0, not {seed}")
-        spec = specify(dataclasses.asdict(self.env))
-        stream = Stream.FINAL_EVALUATOR.of(seed)
-        evaluator = Evaluator(spec, self.policy, stream, workers or machine.cores())
-        with contextlib.closing(evaluator):
-            return evaluator.evaluate(self.weights, episodes)
-
-
-class Option:
-    """`option(obs)` is the next action. Past its K steps it keeps heading for the same goal."""
-
-    def __init__(self, agent: Agent, offset: np.ndarray) -> None:
-        self._policy, self._weights = agent.policy, agent.weights
-        self._offset = offset[None]
-        self.reset()
+        stream, frontier = Stream.FINAL_EVALUATOR.of(seed), self._seeks_frontier(explore)
+        with contextlib.closing(Evaluator(spec, self.policy, stream, workers, frontier)) as player:
+            return player.evaluate(self.weights, episodes)
 
     @property
-    def done(self) -> bool:
-        """Whether the option has had its K steps."""
-        return self._steps >= self._policy.steps
+    def _controls(self) -> Controls:
+        return Controls(self.policy, self.weights, self.interface)
 
-    def reset(self) -> None:
-        """Starts again from the next observation."""
-        self._steps = 0
-        self._memory: Any = self._policy.network.method.memory(1)
+    def _seeks_frontier(self, explore: str | None) -> bool:
+        explore = explore or self.explore
+        if explore not in ("uniform", "frontier"):
+            raise unknown("explore", explore, ("uniform", "frontier"))
+        if explore == "frontier":
+            self._need_offsets("frontier")
+        return explore == "frontier"
 
-    def __call__(self, obs: ArrayLike) -> int:
-        batch_shape, frames = self._policy.network.spaces.frames_of(obs)
-        if batch_shape:
-            raise UsageError(f"a policy takes one observation, not a batch of {batch_shape}")
-        index = np.int32(min(self._steps, max(self._policy.steps - 1, 1)))
-        actions, _, self._memory = self._policy.decide(
-            self._weights,
-            self._memory,
-            frames.astype(self._policy.network.spaces.dtype),
-            self._offset,
-            index,
-            np.full(1, GREEDY, np.int32),
-        )
-        self._steps += 1
-        return int(np.asarray(actions)[0])
+    def _need_offsets(self, feature: str) -> None:
+        if not self.offset_dim:
+            raise UsageError(f"{self.method} has no {feature}: its skills are not offsets on a map")

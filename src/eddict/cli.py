@@ -11,8 +11,9 @@ from typing import Any
 from eddict import methods
 from eddict.errors import RunError, UsageError, unknown
 from eddict.reporting.text import show
-from eddict.settings import Setting, describe
+from eddict.settings import Json, Setting, describe
 
+_METAVARS: dict[object, str] = {int: "N", float: "X", str: "NAME", Json: "JSON"}
 _JSON_HELP = "print the results as JSON"
 
 
@@ -51,21 +52,17 @@ def _add_setting(group: Any, setting: Setting) -> str:
     if setting.kind is bool:
         group.add_argument(flag, action=argparse.BooleanOptionalAction, help=setting.help)
     else:
-        metavar = "|".join(setting.choices) or {int: "N", float: "X", str: "NAME"}[setting.kind]
+        metavar = "|".join(setting.choices) or _METAVARS[setting.kind]
         group.add_argument(flag, metavar=metavar, help=setting.help)
     return flag
 
 
-def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
-    """Train an agent, evaluate it and write a report."""
+def _add_run_settings(parser: argparse.ArgumentParser) -> list[str]:
+    """Adds a flag for every setting, and returns the flags."""
     from eddict.runs.config import GROUPS
 
     parser.epilog = "Defaults depend on the preset and the environment: see a run's config.toml."
-    parser.add_argument("--out", metavar="FOLDER", help="default: a new folder under runs/")
     parser.add_argument("--config", metavar="FILE", help="settings in TOML; flags win over them")
-    parser.add_argument("--quiet", action="store_true", help="show no progress")
-    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
-    flags = ["--out", "--config", "--quiet", "--json"]
     sections = {str(group.__doc__).rstrip("."): describe(group) for group in GROUPS}
     owners: dict[Setting, list[str]] = {}
     for name in methods.METHODS:
@@ -73,10 +70,19 @@ def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
             owners.setdefault(setting, []).append(name)
     for setting, names in owners.items():
         sections.setdefault(f"Only for {', '.join(names)}", {})[setting.name] = setting
+    flags = ["--config"]
     for title, settings in sections.items():
         group = parser.add_argument_group(title)
         flags += [_add_setting(group, setting) for setting in settings.values()]
-    args = _parse(parser, argv, flags)
+    return flags
+
+
+def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """Train an agent, evaluate it and write a report."""
+    parser.add_argument("--out", metavar="FOLDER", help="default: a new folder under runs/")
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    args = _parse(parser, argv, ["--out", "--quiet", "--json", *_add_run_settings(parser)])
 
     from eddict.runs.train import run
 
@@ -87,17 +93,34 @@ def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 
 def _eval(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     """Play whole episodes with a trained agent, and print its figures."""
+    from eddict import load, machine
+    from eddict.envs.spec import EnvSettings
+
     parser.add_argument("run", help="the folder of a run, or of an agent")
     parser.add_argument("--episodes", type=int, default=20, metavar="N", help="default: 20")
     parser.add_argument("--seed", type=int, metavar="N", help="default: the run's")
+    parser.add_argument("--explore", metavar="uniform|frontier", help="default: the run's")
     parser.add_argument("--json", action="store_true", help=_JSON_HELP)
-    args = _parse(parser, argv, ["--episodes", "--seed", "--json"])
-
-    from eddict import load, machine
+    group = parser.add_argument_group("The environment, if not the run's or if it is your own code")
+    flags = [_add_setting(group, setting) for setting in describe(EnvSettings).values()]
+    args = _parse(parser, argv, ["--episodes", "--seed", "--explore", "--json", *flags])
 
     machine.cache_compilation()
-    evaluation = load(args["run"]).evaluate(args["episodes"], args["seed"])
-    _print_results(evaluation.figures(), args["json"])
+    agent, as_json = load(args.pop("run")), args.pop("json")
+    given = {name: value for name, value in args.items() if value is not None}
+    _print_results(agent.evaluate(**given).figures(), as_json)
+
+
+def _check(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """Show how an environment will be read, and what training on it will cost."""
+    from eddict.runs.check import check
+    from eddict.runs.config import configure, gather
+
+    parser.add_argument("ENV", nargs="?", help="the same as --env")
+    args = _parse(parser, argv, _add_run_settings(parser))
+    file, args["env"] = args.pop("config"), args.pop("ENV") or args["env"]
+    for name, finding in check(configure(gather(args, file))):
+        print(f"{name:17}{finding}", flush=True)
 
 
 def _list(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -118,6 +141,7 @@ def _list(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 _COMMANDS: dict[str, Callable[[argparse.ArgumentParser, Sequence[str]], None]] = {
     "train": _train,
     "eval": _eval,
+    "check": _check,
     "list": _list,
 }
 

@@ -14,5 +14,6 @@ class RunError(RuntimeError):
 
 def unknown(kind: str, name: str, choices: Iterable[str], hint: str = "") -> UsageError:
     """The error for a name that is not among `choices`, offering the nearest that is."""
-    nearest = difflib.get_close_matches(name.lower(), list(choices), n=1, cutoff=0)[0]
+    spellings = {choice.lower(): choice for choice in choices}
+    nearest = spellings[difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0)[0]]
     return UsageError(f"unknown {kind} {name!r}; the nearest is {nearest!r}. {hint}".strip())

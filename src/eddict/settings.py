@@ -4,16 +4,18 @@ Flags, TOML keys and keyword arguments all pass through `read`, so they obey the
 """
 
 import dataclasses
+import json
 import math
 import re
 import typing
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NewType, TypeVar
 
 from eddict.errors import UsageError, unknown
 
 T = TypeVar("T")
+Json = NewType("Json", str)  # a mapping, kept as text so that settings stay hashable
 
 _MULTIPLES = {
     **{"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9},
@@ -49,6 +51,8 @@ class Setting:
             if text not in ("true", "false"):
                 raise UsageError(f"{self.name} must be true or false, not {value!r}")
             return text == "true"
+        if self.kind is Json:
+            return self._json(value)
         if self.kind is str:
             return str(value)
         number = self._count(text) if self.kind is int else self._real(text)
@@ -57,6 +61,14 @@ class Setting:
             side = "least" if nearest > number else "most"
             raise UsageError(f"{self.name} must be at {side} {nearest}, not {value}")
         return number
+
+    def _json(self, value: Any) -> str:
+        try:
+            mapping = json.loads(value) if isinstance(value, str) else value
+            return json.dumps({**mapping}, sort_keys=True)
+        except (TypeError, ValueError) as error:
+            example = '{"size": 8}'
+            raise UsageError(f"{self.name} must be JSON such as {example}: {error}") from None
 
     def _count(self, text: str) -> int:
         match = _COUNT.fullmatch(re.sub(r"_|,(?=\d{3}(?!\d))", "", text))

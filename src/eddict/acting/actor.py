@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from eddict.acting.dither import Dither
 from eddict.acting.driver import Driver, Plan, Rollout
+from eddict.acting.frontier import Frontier
 from eddict.acting.policy import Policy
 from eddict.acting.pool_driver import PoolDriver
 from eddict.acting.scan_driver import ScanDriver
@@ -27,6 +29,10 @@ class ActorSettings:
     epsilon: float = setting(0.4, "chance of a random action in the first environment", 0, 1)
     epsilon_exponent: float = setting(5.0, "the last environment has ε to this power", 1)
     weight_period: int = setting(1, "steps between fetches of weights, rounded up to unrolls", 1)
+    explore: Literal["uniform", "frontier"] = setting(
+        "uniform", "how offsets are chosen: at random, or towards the least-visited codes"
+    )
+    frontier_share: float = setting(0.5, "of training's options, with explore=frontier", 0, 0.95)
 
 
 class Actor:
@@ -37,16 +43,24 @@ class Actor:
         epsilons: np.ndarray,
         seed: np.random.SeedSequence,
         workers: int,
+        frontier_shares: np.ndarray | float = 0.0,
         truth: bool = False,
         draw: Draw | None = None,
     ) -> None:
-        """One environment for each of `epsilons`. `draw` replaces the method's prior."""
+        """One environment for each of `epsilons`.
+
+        `frontier_shares` is each one's chance of aiming an option at the frontier. Other options
+        come from `draw`, by default the method's prior.
+        """
         method, n = policy.network.method, len(epsilons)
         env_seed, own_seed = seed.spawn(2)
         self._policy = policy
         self._rng = np.random.default_rng(own_seed)
         self._draw = draw or method.draw
         self._dither = Dither(method, spec.spaces.num_actions, epsilons, self._rng)
+        self._frontier_shares = frontier_shares
+        self._frontier = Frontier(method, n) if np.any(frontier_shares) else None
+        self._wants_codes = truth or self._frontier is not None
         self._driver: Driver
         if isinstance(spec.source, Simulator):
             self._driver = PoolDriver(spec, policy, n, env_seed, truth, workers)
@@ -60,13 +74,26 @@ class Actor:
         draw = self._draw(np.random.default_rng(0), n)
         dither = np.zeros((n, self._policy.steps), np.int32)
         self._driver.warm_up(weights, Plan(self._ended, self._ended, draw, dither))
+        if self._frontier:
+            frames = self._policy.layout().frames
+            self._policy.encode(weights, np.zeros((n, *frames.shape[1:]), frames.dtype))
 
     def play(self, weights: Weights, restart: np.ndarray, live: np.ndarray) -> Rollout:
         """One unroll in the [N] `live` environments, from a new episode where `restart` says."""
         dither = self._dither.draw(self._policy.steps, restart)
-        plan = Plan(restart, live, self._draw(self._rng, len(live)), dither)
-        rollout = self._driver.play(weights, plan)
+        draw, steered = self._draw(self._rng, len(live)), np.zeros_like(live)
+        if self._frontier:
+            self._frontier.forget(restart)
+            steered = self._rng.random(len(live)) < self._frontier_shares
+            draw[steered] = self._frontier.choose(self._rng, np.flatnonzero(steered))
+        rollout = self._driver.play(weights, Plan(restart, live, draw, dither))
+        rollout = rollout._replace(unroll=rollout.unroll._replace(steered=steered))
         self._ended = rollout.ended
+        if self._wants_codes:
+            codes = self._policy.encode(weights, rollout.unroll.frames)
+            rollout = rollout._replace(codes=None if codes is None else np.asarray(codes))
+        if self._frontier and rollout.codes is not None:
+            self._frontier.observe(rollout.codes, draw)
         return rollout
 
     def collect(self, weights: Weights) -> Unroll:

@@ -25,6 +25,7 @@ class Rollout(NamedTuple):
     draw: np.ndarray  # [N, ...]
     ended: np.ndarray  # bool [N]: the environment now waits for a restart
     truth: Truth | None  # arrays [N, T + 1, ...]
+    codes: np.ndarray | None = None  # [N, T + 1, d], if they exist and are needed
 
 
 class Driver(Protocol):

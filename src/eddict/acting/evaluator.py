@@ -11,116 +11,119 @@ from eddict.acting.actor import Actor
 from eddict.acting.driver import Rollout
 from eddict.acting.evaluation import Episode, Evaluation, Map, Options
 from eddict.acting.policy import Policy
-from eddict.envs.spec import EnvSpec, Simulator
+from eddict.envs.spec import EnvSpec
 from eddict.learning.network import Weights
 from eddict.learning.offsets import draw_offsets
 
 ENVS = 10
 ENDLESS_STEPS = 1000  # the length of an episode where the environment has no end of its own
-PROBES = 4096  # states drawn over a built-in world, for the read-outs
+SCATTERED = 2048  # states drawn over a built-in world, for the read-outs
 
 Columns = TypeVar("Columns", Map, Options)
 
 
 class Evaluator:
+    """Coverage and return come from the first `ENVS` environments, code error from the last.
+
+    These are the same ones, unless their options would not do for code error. That is defined
+    on uniform offsets, and in a world with no resets on first options only, since the agent
+    drifts to the walls.
+    """
+
     def __init__(
-        self, spec: EnvSpec, policy: Policy, seed: np.random.SeedSequence, workers: int
+        self,
+        spec: EnvSpec,
+        policy: Policy,
+        seed: np.random.SeedSequence,
+        workers: int,
+        frontier: bool = False,
     ) -> None:
         self._spec, self._policy, self._method = spec, policy, policy.network.method
-        actor_seed, probe_seed = seed.spawn(2)
-        self._rng = np.random.default_rng(probe_seed)
-        # Code error is defined on uniform offsets, however the method was trained.
+        actor_seed, own_seed = seed.spawn(2)
+        self._rng = np.random.default_rng(own_seed)
+        self._scattered = spec.scatter(self._rng, SCATTERED) if spec.scatter else None
         dim = self._method.offset_dim
-        draw = functools.partial(draw_offsets, dim=dim) if dim else None
-        epsilons = np.full(ENVS, spec.eval_epsilon)
-        self._actor = Actor(spec, policy, epsilons, actor_seed, workers, truth=True, draw=draw)
+        n = 2 * ENVS if dim and (frontier or spec.endless) else ENVS
+        self._explores = np.arange(n) < ENVS
+        self._actor = Actor(
+            spec,
+            policy,
+            np.full(n, spec.eval_epsilon),
+            actor_seed,
+            workers,
+            frontier_shares=self._explores * float(frontier),
+            truth=True,
+            draw=functools.partial(draw_offsets, dim=dim) if dim else None,
+        )
 
     def evaluate(self, weights: Weights, episodes: int, max_rounds: float = math.inf) -> Evaluation:
         """Plays a fixed number of episodes in each environment; the first to end would be short.
 
         After `max_rounds` unrolls it gives up, and reports no episodes rather than the short ones.
         """
-        remaining = np.bincount(np.arange(episodes) % ENVS, minlength=ENVS)
+        explores, endless = self._explores, self._spec.endless
+        remaining = np.resize(
+            np.bincount(np.arange(episodes) % ENVS, minlength=ENVS), len(explores)
+        )
         restart = remaining > 0
-        playing = [Episode() for _ in range(ENVS)]
+        playing = [Episode() for _ in explores]
         finished: list[Episode] = []
         options: list[Options] = []
         visits: list[Map] = []
-        frames = rounds = 0
+        rounds = 0
         while remaining.any() and rounds < max_rounds:
             rounds += 1
             live = remaining > 0
             rollout = self._actor.play(weights, restart, live)
-            frames += int(rollout.unroll.valid.sum()) * self._spec.action_repeat
-            if (codes := self._encode(weights, rollout.unroll.frames)) is not None:
-                options += self._options(rollout, codes)
-                visits += self._visits(rollout, codes)
-            restart = np.zeros(ENVS, bool)
+            if rollout.codes is not None:
+                options += self._options(rollout, rollout.codes)
+                visits += self._visits(rollout, rollout.codes)
+            restart = live & ~explores & endless
             for i in np.flatnonzero(live).tolist():
                 playing[i].extend(rollout, i)
-                if rollout.ended[i] or (self._spec.endless and playing[i].steps >= ENDLESS_STEPS):
-                    finished.append(playing[i])
+                if rollout.ended[i] or (endless and playing[i].steps >= ENDLESS_STEPS):
+                    finished += [playing[i]] if explores[i] else []
                     playing[i] = Episode()
                     remaining[i] -= 1
                     restart[i] = remaining[i] > 0
 
-        if self._spec.endless and options:
-            options = self._options_from_starts(weights, rounds)
-            rounds *= 2
-        cells = set().union(*(episode.cells for episode in finished + playing))
+        played = finished + playing[:ENVS]
         return Evaluation(
-            frames,
-            rounds,
-            episodes=[] if remaining.any() else finished,
-            cells=cells or None,
+            frames=sum(episode.steps for episode in played) * self._spec.action_repeat,
+            rounds=rounds,
+            episodes=finished if len(finished) == episodes else [],
+            cells=set().union(*(episode.cells for episode in played)) or None,
             options=_join(options),
-            map=_join(visits) if isinstance(self._spec.source, Simulator) else self._probe(weights),
+            map=self._map_everywhere(weights) if self._scattered else _join(visits),
         )
 
     def close(self) -> None:
         self._actor.close()
 
-    def _encode(self, weights: Weights, frames: np.ndarray) -> np.ndarray | None:
-        codes = self._policy.encode(weights, frames)
-        return None if codes is None else np.asarray(codes)
-
     def _options(self, rollout: Rollout, codes: np.ndarray) -> list[Options]:
         if not self._method.offset_dim:
             return []
-        played = rollout.unroll.valid[:, 0]
+        scored = rollout.unroll.valid[:, 0] & self._explores[::-1]
         goals = self._method.goal(codes[:, 0], rollout.draw)
-        return [Options(goals[played], rollout.unroll.at_end(codes)[played])]
-
-    def _options_from_starts(self, weights: Weights, rounds: int) -> list[Options]:
-        """With no resets the agent drifts to the walls, so the demo scores first options only."""
-        every = np.ones(ENVS, bool)
-        rollouts = (self._actor.play(weights, every, every) for _ in range(rounds))
-        return [
-            option
-            for rollout in rollouts
-            for option in self._options(
-                rollout, np.asarray(self._policy.encode(weights, rollout.unroll.frames))
-            )
-        ]
+        return [Options(goals[scored], rollout.unroll.at_end(codes)[scored])]
 
     def _visits(self, rollout: Rollout, codes: np.ndarray) -> list[Map]:
-        if rollout.truth is None:
+        if rollout.truth is None or self._scattered:
             return []
-        valid = rollout.unroll.valid
+        seen = rollout.unroll.valid & self._explores[:, None]
         # Neighbouring steps are nearly the same state, so hold out whole options.
-        fit = np.broadcast_to(self._rng.random((ENVS, 1)) < 0.5, valid.shape)
+        fit = np.broadcast_to(self._rng.random((len(seen), 1)) < 0.5, seen.shape)
         columns = (codes, rollout.truth.position, rollout.truth.distractor)
-        return [Map._make([*(column[:, 1:][valid] for column in columns), fit[valid]])]
+        return [Map._make([*(column[:, 1:][seen] for column in columns), fit[seen]])]
 
-    def _probe(self, weights: Weights) -> Map | None:
+    def _map_everywhere(self, weights: Weights) -> Map | None:
         """A built-in world's map is judged everywhere, not only where the agent likes to go."""
-        world = self._spec.source
-        assert not isinstance(world, Simulator)
-        states = world.scatter(self._rng, PROBES)
-        if (codes := self._encode(weights, states[:, None])) is None:
+        assert self._scattered
+        frames, truth = self._scattered
+        if (codes := self._policy.encode(weights, frames[:, None])) is None:
             return None
-        _, position, distractor = world.truth(states)
-        return Map(codes[:, 0], position, distractor, fit=np.arange(PROBES) % 2 == 0)
+        fit = np.arange(SCATTERED) % 2 == 0
+        return Map(np.asarray(codes)[:, 0], truth.position, truth.distractor, fit)
 
 
 def _join(pieces: list[Columns]) -> Columns | None:

@@ -85,4 +85,5 @@ class Policy:
             feedback=Feedback(per_step(jnp.float32), per_step(bool))
             if method.reads_reward
             else None,
+            steered=jax.ShapeDtypeStruct((1,), bool),
         )

@@ -77,7 +77,9 @@ class PoolDriver:
         truth = None
         if pool.truth:
             joined = _join(truths)
-            truth = Truth(*(joined[name] for name in Truth._fields))
+            truth = Truth(
+                joined["cells"], joined["position"], distractor=joined["position"][..., :0]
+            )
         unroll = Unroll(frames, actions, valid, _join(records), feedback)
         return Rollout(unroll, plan.draw, ~live, truth)
 

@@ -13,8 +13,10 @@ import gymnasium
 import numpy as np
 from ale_py import Action, ALEInterface, LoggerMode, roms
 
+from eddict.envs.actions import Actions
+from eddict.envs.observations import Entry, Observations
 from eddict.envs.positions import POSITION_BYTES
-from eddict.envs.spec import EnvSettings, EnvSpec, Simulator, Spaces
+from eddict.envs.spec import EnvSettings, EnvSpec, Interface, Simulator, Spaces
 from eddict.errors import UsageError
 
 ACTION_REPEAT = 4
@@ -121,6 +123,13 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
         return {"cells": places @ 256 ** np.arange(places.shape[1]), "position": places[-1, :2]}
 
 
+def _make_env(settings: EnvSettings) -> gymnasium.Env[Any, Any]:
+    game = Atari(settings, truth=True)
+    if settings.obs == "ram":
+        return game
+    return gymnasium.wrappers.FrameStackObservation(game, STACK)
+
+
 def specify(settings: EnvSettings) -> EnvSpec:
     if settings.obs == "state":
         raise UsageError(f"{settings.env} has no obs 'state'; choose 'ram' or 'pixels'")
@@ -128,13 +137,18 @@ def specify(settings: EnvSettings) -> EnvSpec:
         settings = replace(settings, obs="pixels")
     num_actions = len(load_emulator(settings.env).getMinimalActionSet())
     if settings.obs == "pixels":
-        spaces, seen = Spaces(SCREEN, "uint8", num_actions, STACK), "stacks of four 84x84 frames"
+        spaces = Spaces((*SCREEN, 1), "uint8", num_actions, STACK)
+        entry, seen = Entry((), (STACK, *SCREEN), is_bytes=True), "stacks of four 84x84 frames"
     else:
-        spaces, seen = Spaces((128,), "uint8", num_actions), "128 bytes of RAM"
+        spaces = Spaces((128,), "uint8", num_actions)
+        entry, seen = Entry((), (128,), is_bytes=True), "128 bytes of RAM"
     return EnvSpec(
         settings,
+        "atari",
         spaces,
+        Interface(Observations((entry,)), Actions(num_actions)),
         Simulator(functools.partial(Atari, settings), 2 if settings.env in POSITION_BYTES else 0),
+        make_env=functools.partial(_make_env, settings),
         protocol=(
             f"{seen}, {num_actions} actions repeated for {ACTION_REPEAT} frames, sticky actions "
             f"{settings.sticky_actions:g}, 1 to {MAX_NOOPS} no-ops, whole games of at most "

@@ -1,51 +1,72 @@
-"""From the name of an environment to the environment."""
+"""From what a user calls an environment to the environment."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import gymnasium
 
-from eddict.envs import atari
-from eddict.envs.spec import EnvSettings, EnvSpec, Simulator
-from eddict.errors import unknown
+from eddict.envs import atari, external, point_mass, user_code
+from eddict.envs.spec import EnvSettings, EnvSpec
+from eddict.errors import UsageError, unknown
 from eddict.settings import describe, read
+
+Env = gymnasium.Env[Any, Any]
 
 BUILT_IN = {
     "u_maze": "start inside a U-shaped wall",
     "four_rooms": "four rooms joined by narrow doors",
     "distractor": "the open, noisy world of the paper's demo",
+    "point_mass": "a U-shaped wall in MuJoCo, from pixels (extra: mujoco)",
 }
 
 
-def specify(values: Mapping[str, object]) -> EnvSpec:
-    """The environment that the `EnvSettings` among `values` describe."""
+def specify(values: Mapping[str, Any]) -> EnvSpec:
+    """The environment that the `EnvSettings` among `values` describe.
+
+    `env` and `position` may be callables, which are recorded by their labels.
+    """
+    if isinstance(values.get("env"), gymnasium.Env | gymnasium.vector.VectorEnv):
+        raise UsageError("training needs many environments: pass a function that makes one")
+    code = {name: values[name] for name in ("env", "position") if callable(values.get(name))}
+    values = {**values, **{name: user_code.label(function) for name, function in code.items()}}
     name = read(EnvSettings, values).env
+
     if (world := name.lower().replace("-", "_")) in BUILT_IN:
-        from eddict.envs import worlds  # loads JAX
+        settings = _settings({**values, "env": world}, "distractor")
+        if world == "point_mass":
+            return point_mass.specify(settings)
+        from eddict.envs import world_env  # loads JAX
 
-        return worlds.specify(read(EnvSettings, {**values, "env": world}))
+        return world_env.specify(settings)
+    if user_code.is_code(name) or external.registered(name):
+        settings = _settings(values, "env_kwargs", "position", "cell_size", "episode_steps")
+        return external.specify(settings, code.get("env"), code.get("position"))
     if implied := atari.identify(name):
-        return atari.specify(read(EnvSettings, {**implied, **values, "env": implied["env"]}))
-    raise unknown("environment", name, [*BUILT_IN, *atari.games()], "See `eddict list`.")
+        values = {**implied, **values, "env": implied["env"]}
+        return atari.specify(_settings(values, "sticky_actions"))
+    ids = [env_id for env_id in gymnasium.registry if external.registered(env_id)]
+    hint = "See `eddict list`; for an id that a package registers, write package:Id-v0."
+    raise unknown("environment", name, [*BUILT_IN, *atari.games(), *ids], hint)
 
 
-def make_env(env: str, **settings: object) -> gymnasium.Env[Any, Any]:
-    """A Gymnasium environment, preprocessed as in training.
+def _settings(values: Mapping[str, object], *supported: str) -> EnvSettings:
+    """Refuses a setting that this kind of environment would ignore."""
+    settings, defaults = read(EnvSettings, values), EnvSettings()
+    for name in describe(EnvSettings).keys() - {"env", "obs", *supported}:
+        if getattr(settings, name) != getattr(defaults, name):
+            raise UsageError(f"{name} does not apply to {settings.env}; leave it out")
+    return settings
 
-    Its info holds the true `position` and the coverage `cells` of the step, where they are known.
+
+def make_env(env: str | Callable[..., Env], **settings: object) -> Env:
+    """A Gymnasium environment, as a trained agent expects to meet it.
+
+    The info of a built-in world or an Atari game holds the true `position`, where it is known.
 
     Args:
-        env: a built-in world or an Atari game.
-        **settings: `obs`, `distractor` or `sticky_actions`.
+        env: anything that `eddict.train` takes.
+        **settings: the environment's settings, such as `obs`, `distractor` or `env_kwargs`.
     """
     for name in settings.keys() - describe(EnvSettings).keys():
         raise unknown("setting", name, describe(EnvSettings))
-    spec = specify({"env": env, **settings})
-    if not isinstance(spec.source, Simulator):
-        from eddict.envs.world_env import WorldEnv  # loads JAX
-
-        return WorldEnv(spec.source)
-    made = spec.source.make(truth=True)
-    if spec.spaces.stack > 1:
-        return gymnasium.wrappers.FrameStackObservation(made, spec.spaces.stack)
-    return made
+    return specify({"env": env, **settings}).make_env()

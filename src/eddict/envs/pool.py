@@ -4,21 +4,25 @@ The environments form two groups. While the workers step one, the caller chooses
 other, so neither side waits.
 """
 
+import contextlib
 import mmap
 import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from multiprocessing.connection import Connection
 
+import cloudpickle
 import numpy as np
 
 from eddict.envs.spec import EnvSpec, Simulator
 from eddict.envs.worker import Assignment
-from eddict.errors import RunError
+from eddict.errors import RunError, UsageError
 
 _WORKER = "from eddict.envs.worker import main; main()"
+_CLOSING_SECONDS = 2.0
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -26,7 +30,6 @@ def _slot(spec: EnvSpec, simulator: Simulator, truth: bool) -> np.dtype:
     truths = [
         ("cells", np.int64, (spec.action_repeat,)),
         ("position", np.float32, (simulator.position_size,)),
-        ("distractor", np.float32, (simulator.distractor_size,)),
     ]
     return np.dtype(
         [
@@ -78,7 +81,7 @@ class Pool:
                 process_group=0,  # Ctrl-C is for the parent, which then stops in good order
             )
         self._workers.append((process, ours))
-        ours.send(job)
+        ours.send_bytes(cloudpickle.dumps(job))  # also takes lambdas, and a notebook's classes
 
     def send(self, group: int, commands: np.ndarray) -> None:
         """Starts one command in each environment of the group: an action, `IDLE` or `RESET`."""
@@ -96,8 +99,13 @@ class Pool:
         return self._slots[self.groups[group]]
 
     def close(self) -> None:
-        for process, connection in self._workers:
+        """Gives the workers a moment to close their environments, then ends them."""
+        for _, connection in self._workers:
             connection.close()
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        for process, _ in self._workers:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(deadline - time.monotonic())
             process.kill()
             process.wait()
 
@@ -108,4 +116,4 @@ def _confirm(process: "subprocess.Popen[bytes]", connection: Connection) -> None
     except (EOFError, ConnectionError):
         raise RunError(f"an environment worker died with status {process.wait()}") from None
     if failure:
-        raise RunError(f"the environment failed:\n{failure.decode()}")
+        raise UsageError(failure.decode())

@@ -5,15 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+import gymnasium
 import numpy as np
-from numpy.typing import ArrayLike
 
-from eddict.errors import UsageError
-from eddict.settings import setting
+from eddict.envs.actions import Actions
+from eddict.envs.observations import Observations
+from eddict.settings import Json, setting
 
 if TYPE_CHECKING:
-    import gymnasium
-
     from eddict.envs.worlds import World
 
 
@@ -21,22 +20,34 @@ if TYPE_CHECKING:
 class EnvSettings:
     """The environment."""
 
-    env: str = setting("u_maze", "a built-in world or an Atari game; see `eddict list`")
-    obs: Literal["auto", "pixels", "ram", "state"] = setting(
-        "auto", "what the agent sees; auto is pixels on Atari and state elsewhere"
+    env: str = setting(
+        "u_maze", "a name from `eddict list`, a Gymnasium id, module:Id-v0 or module:factory"
     )
-    distractor: bool = setting(True, "whether the distractor of a built-in world moves")
+    obs: Literal["auto", "pixels", "ram", "state"] = setting(
+        "auto", "what the agent sees; auto is pixels on Atari"
+    )
+    distractor: bool = setting(True, "built-in worlds: whether the distractor moves")
     sticky_actions: float = setting(0.0, "Atari: chance that a frame repeats the last action", 0, 1)
+    env_kwargs: Json = setting(Json("{}"), "your environment: its keyword arguments, in JSON")
+    position: str = setting(
+        "", "your environment: a key of its info or observation, obs, or module:function"
+    )
+    cell_size: float = setting(1.0, "your environment: the side of a coverage cell", 1e-12)
+    episode_steps: int = setting(
+        0, "your environment: a time limit; 0 is its own, or 1,000 if it declares none", 0
+    )
 
 
 @dataclass(frozen=True)
 class Spaces:
     """Observations and actions, as a network meets them."""
 
-    frame_shape: tuple[int, ...]
+    frame_shape: tuple[int, ...]  # (size,), or (rows, columns, channels)
     dtype: str
     num_actions: int
     stack: int = 1  # an observation is this many consecutive frames
+    # A flat frame's runs of (size, whether their numbers share a unit). Empty: they all do.
+    blocks: tuple[tuple[int, bool], ...] = ()
 
     @property
     def is_image(self) -> bool:
@@ -46,23 +57,13 @@ class Spaces:
     def frame_size(self) -> int:
         return math.prod(self.frame_shape)
 
-    @property
-    def observation_shape(self) -> tuple[int, ...]:
-        return self.frame_shape if self.stack == 1 else (self.stack, *self.frame_shape)
 
-    def frames_of(self, obs: ArrayLike) -> tuple[tuple[int, ...], np.ndarray]:
-        """A user's observations as their batch shape and [n, stack, ...] frames, once checked."""
-        array, shape = np.asarray(obs), self.observation_shape
-        if array.shape[-len(shape) :] != shape:
-            raise UsageError(f"an observation must have shape {shape}, not {array.shape}")
-        if self.dtype == "uint8" and array.dtype != np.uint8:
-            if array.dtype.kind not in "iuf" or np.any(array != np.clip(array.round(), 0, 255)):
-                raise UsageError("an observation must hold unscaled bytes, from 0 to 255")
-        elif array.dtype.kind not in "iuf":
-            raise UsageError(f"an observation must hold numbers, not {array.dtype}")
-        elif array.dtype.kind == "f" and not np.isfinite(array).all():
-            raise UsageError("an observation holds NaN or infinity")
-        return array.shape[: -len(shape)], array.reshape(-1, self.stack, *self.frame_shape)
+@dataclass(frozen=True)
+class Interface:
+    """Observations and actions, as the environment's users meet them."""
+
+    observations: Observations
+    actions: Actions
 
 
 class Truth(NamedTuple):
@@ -77,11 +78,10 @@ class Truth(NamedTuple):
 class Simulator:
     """An environment that runs outside JAX, in worker processes."""
 
-    # make(truth=...) builds an environment that observes single frames. With `truth` its info
-    # also holds the fields of `Truth`.
-    make: Callable[..., "gymnasium.Env[Any, Any]"]
+    # make(truth=...) builds an environment that observes single frames and takes indices as
+    # actions. With `truth` its info also holds the `cells` and the `position` of `Truth`.
+    make: Callable[..., gymnasium.Env[Any, Any]]
     position_size: int = 0  # 0: the position is unknown
-    distractor_size: int = 0
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,15 @@ class EnvSpec:
     """An environment, ready to be built as many times as needed."""
 
     settings: EnvSettings  # with the canonical name, and no "auto" left
+    family: Literal["world", "atari", "gymnasium"]
     spaces: Spaces
+    interface: Interface
     source: "Simulator | World"
+    make_env: Callable[[], gymnasium.Env[Any, Any]]  # as its users meet it
     protocol: str  # one line for people
     action_repeat: int = 1  # frames per step
     option_steps: int = 20  # the K that code error is defined for
     eval_epsilon: float = 0.01
     endless: bool = False  # episodes never end, so the evaluator caps them
+    # (rng, n) -> [n, ...] frames uniform over free space, and their truth; built-in worlds only.
+    scatter: Callable[[np.random.Generator, int], tuple[np.ndarray, Truth]] | None = None

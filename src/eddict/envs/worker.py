@@ -7,13 +7,15 @@ user's script again. It ends when its connection closes, so it cannot outlive it
 import mmap
 import os
 import sys
-import traceback
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
+import cloudpickle
 import cv2
 import numpy as np
 
+from eddict.envs import user_code
 from eddict.envs.spec import Simulator
 
 # What a slot's `command` can be, besides an action.
@@ -33,7 +35,14 @@ class Assignment:
     groups: list[list[int]]  # this worker's environments in each group
 
 
-def serve(connection: Connection, job: Assignment) -> None:
+def _receive(connection: Connection) -> bytes:
+    try:
+        return connection.recv_bytes()
+    except (EOFError, ConnectionError):
+        raise SystemExit from None
+
+
+def serve(connection: Connection, job: Assignment, cleanup: ExitStack) -> None:
     """Carries out the commands of a group whenever its number arrives.
 
     It answers with an empty message once it is ready, and after each group.
@@ -41,24 +50,25 @@ def serve(connection: Connection, job: Assignment) -> None:
     slots = np.frombuffer(mmap.mmap(job.memory_fd, 0), job.slot)
     commands, frames = slots["command"], slots["frame"]
     rewards, terminated, truncated = slots["reward"], slots["terminated"], slots["truncated"]
-    reported = {
-        name: slots["truth"][name]
-        for name in job.slot["truth"].names or ()
-        if slots["truth"][name].size
+    reported = {name: slots["truth"][name] for name in job.slot["truth"].names or ()}
+    envs = {
+        i: cleanup.enter_context(job.simulator.make(truth=job.truth))
+        for group in job.groups
+        for i in group
     }
-    envs = {i: job.simulator.make(truth=job.truth) for group in job.groups for i in group}
     unused_seeds = dict(enumerate(job.seeds))
     connection.send_bytes(b"")
     while True:
-        for i in job.groups[connection.recv_bytes()[0]]:
+        for i in job.groups[_receive(connection)[0]]:
             command = int(commands[i])
             if command == IDLE:
                 continue
             if command == RESET:
-                frames[i], info = envs[i].reset(seed=unused_seeds.pop(i, None))
+                frame, info = envs[i].reset(seed=unused_seeds.pop(i, None))
                 terminated[i] = truncated[i] = False
             else:
-                frames[i], rewards[i], terminated[i], truncated[i], info = envs[i].step(command)
+                frame, rewards[i], terminated[i], truncated[i], info = envs[i].step(command)
+            frames[i] = frame.reshape(frames.shape[1:])
             for name, column in reported.items():
                 column[i] = info[name]
         connection.send_bytes(b"")
@@ -70,8 +80,8 @@ def main() -> None:
     cv2.setNumThreads(0)
     connection = Connection(int(sys.argv[1]))
     try:
-        serve(connection, connection.recv())
-    except (EOFError, ConnectionError):
-        pass
-    except Exception:
-        connection.send_bytes(traceback.format_exc().encode())
+        with ExitStack() as cleanup:
+            serve(connection, cloudpickle.loads(_receive(connection)), cleanup)
+    except Exception as error:
+        with suppress(ConnectionError):
+            connection.send_bytes(user_code.blame(error, "the environment").encode())

@@ -1,12 +1,17 @@
-"""A pure-JAX world behind the Gymnasium interface."""
+"""A pure-JAX world as an environment: its spec, and its Gymnasium form."""
 
+import functools
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
 import jax
 import numpy as np
 
-from eddict.envs.worlds import MOVES, World
+from eddict.envs.actions import Actions
+from eddict.envs.observations import Entry, Observations
+from eddict.envs.spec import EnvSettings, EnvSpec, Interface, Spaces
+from eddict.envs.worlds import MOVES, WORLDS, World
 from eddict.errors import UsageError
 
 
@@ -46,3 +51,27 @@ class WorldEnv(gymnasium.Env[np.ndarray, Any]):
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         return self._state.copy(), self.world.truth(self._state.copy())._asdict()
+
+
+def specify(settings: EnvSettings) -> EnvSpec:
+    if settings.obs not in ("auto", "state"):
+        raise UsageError(f"{settings.env} has no obs {settings.obs!r}; choose 'state'")
+    world = replace(WORLDS[settings.env], distractor=settings.distractor)
+    steps = world.episode_steps
+    spec = EnvSpec(
+        replace(settings, obs="state"),
+        "world",
+        Spaces((4,), "float32", len(MOVES)),
+        Interface(Observations((Entry((), (4,)),)), Actions(len(MOVES))),
+        world,
+        make_env=functools.partial(WorldEnv, world),
+        protocol=(
+            f"the state, {len(MOVES)} actions, a {'moving' if world.distractor else 'still'} "
+            f"distractor, {f'episodes of {steps:,} steps' if steps else 'no resets'}"
+        ),
+        endless=steps is None,
+        scatter=world.scatter,
+    )
+    if settings.env == "distractor":  # the demo has a protocol of its own
+        return replace(spec, option_steps=10, eval_epsilon=0.1)
+    return spec

@@ -4,15 +4,14 @@ A state is (x, y, distractor x, distractor y) in [-1, 1]^4, and is also the obse
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.envs.spec import EnvSettings, EnvSpec, Spaces, Truth
-from eddict.errors import UsageError
+from eddict.envs.spec import Truth
 
 GRID = 20  # coverage counts the cells of a GRID x GRID board
 DISTRACTOR_NOISE = 0.1
@@ -72,14 +71,14 @@ class World:
         distractor = jnp.clip(states[:, 2:] + self.distractor * DISTRACTOR_NOISE * drift, -1, 1)
         return jnp.column_stack([x, y, distractor])
 
-    def scatter(self, rng: np.random.Generator, n: int) -> np.ndarray:
+    def scatter(self, rng: np.random.Generator, n: int) -> tuple[np.ndarray, Truth]:
         """[n, 4] states, uniform over free space."""
         states = np.empty((0, 4), np.float32)
         while len(states) < n:
             more = rng.uniform(-1, 1, (2 * n, 4)).astype(np.float32)
             states = np.concatenate([states, more[~self.in_wall(more[:, 0], more[:, 1])]])
         states[:, 2:] *= self.distractor
-        return states[:n]
+        return states[:n], self.truth(states[:n])
 
     def truth(self, states: np.ndarray) -> Truth:
         position = states[..., :2]
@@ -93,25 +92,3 @@ WORLDS = {
     "u_maze": World(_u_wall, start=(0.0, 0.0)),
     "four_rooms": World(_cross_wall, start=(-0.8, -0.8)),
 }
-
-
-def specify(settings: EnvSettings) -> EnvSpec:
-    if settings.obs not in ("auto", "state"):
-        raise UsageError(f"{settings.env} has no obs {settings.obs!r}; choose 'state'")
-    if settings.sticky_actions:
-        raise UsageError(f"sticky_actions is for Atari games; on {settings.env} it must be 0")
-    world = replace(WORLDS[settings.env], distractor=settings.distractor)
-    steps = world.episode_steps
-    spec = EnvSpec(
-        replace(settings, obs="state"),
-        Spaces((4,), "float32", len(MOVES)),
-        world,
-        protocol=(
-            f"the state, {len(MOVES)} actions, a {'moving' if world.distractor else 'still'} "
-            f"distractor, {f'episodes of {steps:,} steps' if steps else 'no resets'}"
-        ),
-        endless=steps is None,
-    )
-    if settings.env == "distractor":  # the demo has a protocol of its own
-        return replace(spec, option_steps=10, eval_epsilon=0.1)
-    return spec

@@ -75,7 +75,7 @@ class Network(nn.Module):
         def torso(layer_norm: bool) -> nn.Module:
             return TORSOS[s.torso](self.spaces.stack, s.width, layer_norm, s.dtype)
 
-        self.normaliser = Normaliser(self.spaces.frame_shape)
+        self.normaliser = Normaliser(self.spaces.frame_shape, self.spaces.blocks)
         # Only Q's layers are normalised: in a predictor, that bends the map.
         self.torso = torso(s.layer_norm and s.shared_torso)
         self.q_torso = None if s.shared_torso else torso(s.layer_norm)

@@ -3,20 +3,23 @@
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 STATS = "stats"  # the Flax collection for whatever is learned without gradients
 
-_MIN_VARIANCE = 1e-8
+_MIN_VARIANCE = 1e-24
+_MAX_DEVIATIONS = 10.0  # bounds an entry that has only just begun to vary
 
 
 class Normaliser(nn.Module):
-    """Subtracts each entry's running mean and divides by one running deviation.
+    """Subtracts each entry's running mean and divides by a running deviation.
 
-    The mean takes the background out of an image. One deviation for all entries keeps their
-    proportions, so that an entry which barely varies is not blown up.
+    The mean takes the background out of an image. Entries in the same unit share one deviation,
+    which keeps their proportions, so that a pixel which barely varies is not blown up.
     """
 
     shape: tuple[int, ...]
+    blocks: tuple[tuple[int, bool], ...] = ()  # as in `Spaces`
 
     def setup(self) -> None:
         self.count = self.variable(STATS, "count", jnp.zeros, ())
@@ -33,5 +36,14 @@ class Normaliser(nn.Module):
         self.variance.value += share * (x.var(0) + (1 - share) * shift**2 - self.variance.value)
 
     def __call__(self, x: jax.Array) -> jax.Array:
-        scale = jax.lax.rsqrt(self.variance.value.mean() + _MIN_VARIANCE)
-        return (x - self.mean.value) * scale
+        mean, variance = self.mean.value, self.variance.value
+        if not self.blocks:
+            return (x - mean) * jax.lax.rsqrt(variance.mean() + _MIN_VARIANCE)
+        sizes, shared = np.transpose(self.blocks)
+        # The relative floor keeps a constant entry's rounding errors small.
+        parts = jnp.split(variance + (1e-5 * mean) ** 2, sizes.cumsum()[:-1])
+        variance = jnp.concatenate(
+            [jnp.full_like(p, p.mean()) if s else p for p, s in zip(parts, shared, strict=True)]
+        )
+        scaled = (x - mean) * jax.lax.rsqrt(variance + _MIN_VARIANCE)
+        return scaled.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)

@@ -51,5 +51,7 @@ class Replay:
         self.added += len(rows)
 
     def sample(self, rng: np.random.Generator, n: int) -> Unroll:
-        gather = _gather_on_device if self._on_device else _gather
-        return gather(self._store, rng.integers(len(self), size=n))
+        return self.rows(rng.integers(len(self), size=n))
+
+    def rows(self, indices: np.ndarray) -> Unroll:
+        return (_gather_on_device if self._on_device else _gather)(self._store, indices)

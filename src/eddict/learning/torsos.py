@@ -50,9 +50,10 @@ class Light(Torso):
     def __call__(self, frames: jax.Array) -> jax.Array:
         recent = min(self.stack, 2)
         x = frames[:, self.stack - recent :]
-        rows = x.reshape(*x.shape[:2], -1, 2, x.shape[3])
-        pairs = (rows[..., 0, :] + rows[..., 1, :]).reshape(*x.shape[:2], -1, 2)
-        return windows(self.dense((pairs[..., 0] + pairs[..., 1]) / 4), recent)
+        for inner in (x.shape[3] * x.shape[4], x.shape[4]):  # pair rows, then columns
+            pairs = x.reshape(*x.shape[:2], -1, 2, inner)
+            x = (pairs[..., 0, :] + pairs[..., 1, :]) / 2
+        return windows(self.dense(x), recent)
 
 
 class Nature(Torso):
@@ -62,7 +63,7 @@ class Nature(Torso):
 
     @nn.compact
     def __call__(self, frames: jax.Array) -> jax.Array:
-        x = windows(frames[..., None], self.stack)
+        x = windows(frames, self.stack)
         for channels, size, stride in ((32, 8, 4), (64, 4, 2), (64, 3, 1)):
             x = nn.relu(nn.Conv(channels, (size, size), stride, "VALID", dtype=self.dtype)(x))
         return self.dense(x)
@@ -78,7 +79,7 @@ class Impala(Torso):
         def conv(x: jax.Array, channels: int) -> jax.Array:
             return nn.Conv(channels, (3, 3), dtype=self.dtype)(x)
 
-        x = windows(frames[..., None], self.stack)
+        x = windows(frames, self.stack)
         for channels in (16, 32, 32):
             x = nn.max_pool(conv(x, channels), (3, 3), (2, 2), "SAME")
             for _ in range(2):

@@ -28,6 +28,9 @@ class Unroll(NamedTuple):
     valid: Array  # bool [B, T]
     record: Any  # arrays [B, T, ...] that the method kept while acting
     feedback: Feedback | None  # None unless the method `reads_reward`
+    # bool [B]: an explorer chose the skill, not the method's prior. Such a skill can be guessed
+    # from the first state, so a predictor should not train on it.
+    steered: Array = False
 
     @property
     def steps(self) -> int:

@@ -67,7 +67,8 @@ class OffsetMethod(Method, ABC):
         codes = self.encode(heads, features)  # [B, T + 1, d]
         goal = self.goal(codes[:, :1], unroll.record[:, :1])  # [B, 1, d]
         miss = jnp.sum((goal - codes) ** 2, axis=-1)  # [B, T + 1]
-        predictor_loss = unroll.at_end(miss).mean()
+        fair = jnp.ones(len(miss)) - unroll.steered
+        predictor_loss = (fair * unroll.at_end(miss)).sum() / jnp.maximum(fair.sum(), 1)
         change = optax.huber_loss(jnp.diff(codes, axis=1), delta=SMALL_CHANGE).sum(-1)
         elapsed = jnp.linspace(0, 1, unroll.steps + 1)[:, None]
         return Lesson(

@@ -1,8 +1,9 @@
-"""An agent on disk: a folder with `agent.json` and `weights.safetensors`. Neither can run code."""
+"""An agent on disk: a folder of JSON and safetensors, neither of which can run code."""
 
 import dataclasses
 import json
 from pathlib import Path
+from typing import Any
 
 import jax
 import safetensors
@@ -10,9 +11,12 @@ import safetensors.numpy
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from eddict import methods
+from eddict.acting.graph import CodeGraph
 from eddict.acting.policy import Policy
 from eddict.agent import Agent
-from eddict.envs.spec import EnvSettings, Spaces
+from eddict.envs.actions import Actions
+from eddict.envs.observations import Entry, Observations
+from eddict.envs.spec import EnvSettings, Interface, Spaces
 from eddict.errors import UsageError
 from eddict.learning.network import Network, NetworkSettings
 from eddict.settings import read
@@ -20,6 +24,7 @@ from eddict.settings import read
 FORMAT = 1
 DESCRIPTION = "agent.json"
 WEIGHTS = "weights.safetensors"
+GRAPH = "graph.safetensors"
 
 
 def save_agent(agent: Agent, folder: Path) -> None:
@@ -30,41 +35,60 @@ def save_agent(agent: Agent, folder: Path) -> None:
         "method": agent.method,
         "seed": agent.seed,
         "frames": agent.frames,
+        "explore": agent.explore,
         "option_steps": agent.policy.steps,
         "method_settings": dataclasses.asdict(network.method),
         "network": dataclasses.asdict(network.settings),
         "env": dataclasses.asdict(agent.env),
         "spaces": dataclasses.asdict(network.spaces),
+        "interface": dataclasses.asdict(agent.interface),
     }
     draft = folder.with_name(f".{folder.name}.partial")
     draft.mkdir(parents=True, exist_ok=True)
     (draft / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
     arrays = flatten_dict(jax.device_get(agent.weights), sep="/")
     (draft / WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
+    if agent.graph is not None:
+        (draft / GRAPH).write_bytes(safetensors.numpy.save(agent.graph._asdict()))
     draft.rename(folder)
 
 
 def load_agent(folder: Path) -> Agent:
     try:
-        saved = json.loads((folder / DESCRIPTION).read_bytes())
+        saved = _tuples(json.loads((folder / DESCRIPTION).read_bytes()))
         if saved["format"] > FORMAT:
             raise UsageError(f"it has format {saved['format']}, so it needs a newer eddict")
-        spaces = saved["spaces"] | {"frame_shape": tuple(saved["spaces"]["frame_shape"])}
         network = Network(
             read(NetworkSettings, saved["network"]),
             read(methods.find(saved["method"]), saved["method_settings"]),
-            Spaces(**spaces),
+            Spaces(**saved["spaces"]),
         )
         arrays = safetensors.numpy.load((folder / WEIGHTS).read_bytes())
+        graph = folder / GRAPH
         return Agent(
             saved["method"],
             read(EnvSettings, saved["env"]),
             saved["seed"],
             saved["frames"],
+            saved["explore"],
+            _interface(**saved["interface"]),
             Policy(network, saved["option_steps"]),
             jax.device_put(unflatten_dict(arrays, sep="/")),
+            CodeGraph(**safetensors.numpy.load_file(graph)) if graph.exists() else None,
         )
     except KeyError as error:
         raise UsageError(f"cannot load {folder}: {DESCRIPTION} lacks {error}") from None
     except (OSError, TypeError, ValueError, safetensors.SafetensorError) as error:
         raise UsageError(f"cannot load {folder}: {error}") from None
+
+
+def _interface(observations: dict[str, Any], actions: dict[str, Any]) -> Interface:
+    entries = tuple(Entry(**entry) for entry in observations["entries"])
+    return Interface(Observations(entries, observations["left_out"]), Actions(**actions))
+
+
+def _tuples(value: Any) -> Any:
+    """JSON with its lists turned back into the tuples that they were."""
+    if isinstance(value, dict):
+        return {key: _tuples(item) for key, item in value.items()}
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value

@@ -1,6 +1,7 @@
 """The complete settings of a run, from a preset and what the user gave."""
 
 import dataclasses
+import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from typing import Any, Literal
 from eddict import machine, methods
 from eddict.acting.actor import ActorSettings
 from eddict.acting.policy import Policy
+from eddict.envs import user_code
 from eddict.envs.catalog import specify
 from eddict.envs.spec import EnvSettings, EnvSpec
 from eddict.errors import UsageError, unknown
@@ -71,11 +73,23 @@ def read_toml(path: Path) -> dict[str, object]:
     values: dict[str, object] = {}
     for key, value in document.items():
         name = key.lower().replace("-", "_")
-        if isinstance(value, dict | list):
+        if isinstance(value, dict | list) and name != "env_kwargs":
             raise UsageError(f"{path}: {key} must be a single value; settings have no sections")
         if values.setdefault(name, value) != value:
             raise UsageError(f"{path} gives {name} two values")
     return values
+
+
+def gather(flags: Mapping[str, object], file: str | os.PathLike[str] | None) -> dict[str, object]:
+    """The settings of a config file, overridden by the `flags` that are not None."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    if file is None:
+        return given
+    path = Path(file).expanduser()
+    saved = read_toml(path)
+    if path.name == "config.toml" and path.with_name("metrics.jsonl").exists():  # a run's own
+        user_code.refuse_saved(saved, given)
+    return saved | given
 
 
 def configure(given: Mapping[str, object]) -> Config:
@@ -90,6 +104,8 @@ def configure(given: Mapping[str, object]) -> Config:
     if chosen.minutes:
         values["frames"] = 0  # the preset's budget must not cut a timed run short
     values |= {**given, "method": name}
+    if not read(method, values).offset_dim and "explore" not in given:
+        values["explore"] = "uniform"
     network = read(NetworkSettings, values)
     if network.precision == "auto":
         network = replace(network, precision="bfloat16" if machine.has_accelerator() else "float32")
@@ -119,6 +135,10 @@ def _check_values(config: Config) -> None:
     if config.network.torso != "mlp" and not config.env.spaces.is_image:
         obs = config.env.settings.obs
         raise UsageError(f"torso {config.network.torso!r} needs pixels; for {obs} choose 'mlp'")
+    if config.network.torso == "nature" and min(config.env.spaces.frame_shape[:2]) < 36:
+        raise UsageError("torso 'nature' needs images of at least 36x36; choose 'light'")
+    if config.actor.explore == "frontier" and not config.method.offset_dim:
+        raise UsageError(f"{config.run.method} has no map to explore; choose explore 'uniform'")
     if config.learner.replay_size < config.actor.envs:
         raise UsageError(
             f"replay_size must be at least {config.actor.envs}, to hold an unroll from each "

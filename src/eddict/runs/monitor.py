@@ -29,7 +29,8 @@ class Monitor:
         config = self._config
         if self._evaluator is None:
             seed = Stream.EVALUATOR.of(config.run.seed)
-            self._evaluator = Evaluator(config.env, config.policy, seed, config.workers)
+            frontier = config.actor.explore == "frontier"
+            self._evaluator = Evaluator(config.env, config.policy, seed, config.workers, frontier)
         result = self._evaluator.evaluate(trainer.weights, EPISODES, self._credit(trainer))
         self._rounds_spent += result.rounds
         # If the episodes did not fit, save up for twice as long before trying again.

@@ -1,22 +1,29 @@
 """What each preset changes in the settings' own defaults, which are `fast` on a vector."""
 
-from eddict.envs.spec import EnvSpec, Simulator
+from eddict.envs.spec import EnvSpec
 from eddict.learning.method import Method
 from eddict.machine import cores
 
 Values = dict[str, object]
 
-_WORLD: Values = {"frames": 1_000_000, "eval_every": 250_000}
-_SIMULATOR: Values = {"frames": 5_000_000, "eval_every": 500_000}
-
-_FAST_WORLD: Values = {
-    "envs": 64,
-    "batch_size": 64,
-    "width": 64,
-    "replay_ratio": 2,
-    "replay_size": 8192,
+# By family of environment.
+_BUDGETS: dict[str, Values] = {
+    "world": {"frames": 1_000_000, "eval_every": 250_000},
+    "atari": {"frames": 5_000_000, "eval_every": 500_000},
+    "gymnasium": {"frames": 500_000, "eval_every": 100_000},
 }
-_FAST_SIMULATOR: Values = {"slowness": 3.0}
+_FAST: dict[str, Values] = {
+    "world": {
+        "explore": "frontier",
+        "envs": 64,
+        "batch_size": 64,
+        "width": 64,
+        "replay_ratio": 2,
+        "replay_size": 8192,
+    },
+    "atari": {"slowness": 3.0},
+    "gymnasium": {"explore": "frontier", "slowness": 0.5, "replay_size": 4096},
+}
 _FAST_PIXELS: Values = {"torso": "light", "shared_torso": True}
 
 _PAPER: Values = {
@@ -46,13 +53,11 @@ _PAPER_PIXELS: Values = {"torso": "impala", "shared_torso": True}
 
 def defaults(preset: str, spec: EnvSpec, method: type[Method]) -> Values:
     """A preset's values on this environment. Those that `method` does not have go unused."""
-    simulated, pixels = isinstance(spec.source, Simulator), spec.spaces.is_image
-    values = {"option_steps": spec.option_steps, **(_SIMULATOR if simulated else _WORLD)}
+    pixels = spec.spaces.is_image
+    values: Values = {"option_steps": spec.option_steps, **_BUDGETS[spec.family]}
     if preset == "paper":
         values |= _PAPER | (_PAPER_PIXELS if pixels else {})
-    elif simulated:
-        values |= _FAST_SIMULATOR | (_FAST_PIXELS if pixels else {})
-        values["envs"] = max(32, 8 * cores())  # a worker needs a few in each group to keep busy
     else:
-        values |= _FAST_WORLD
+        values["envs"] = max(32, 8 * cores())  # a worker needs a few in each group to keep busy
+        values |= _FAST[spec.family] | (_FAST_PIXELS if pixels else {})
     return values | dict(method.presets.get(preset, {}))

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -40,6 +41,7 @@ class RunFolder:
     @classmethod
     def new(cls, name: str) -> "RunFolder":
         """Makes an empty folder under `runs/`, numbered if `name` is taken."""
+        name = re.sub(r"[^\w-]+", "-", name).strip("-")
         for count in itertools.count(1):
             path = Path("runs", name if count == 1 else f"{name}-{count}")
             try:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +12,11 @@ import numpy as np
 
 from eddict import machine
 from eddict.agent import Agent
+from eddict.errors import UsageError
 from eddict.reporting.page import write_report
 from eddict.runs import budget
 from eddict.runs.agent_files import save_agent
-from eddict.runs.config import Config, configure, read_toml
+from eddict.runs.config import Config, configure, gather
 from eddict.runs.log import MetricsLog
 from eddict.runs.monitor import Monitor
 from eddict.runs.progress import Display
@@ -26,7 +27,7 @@ StrPath = str | os.PathLike[str]
 
 
 def train(
-    env: str | None = None,
+    env: str | Callable[..., Any] | None = None,
     *,
     out: StrPath | None = None,
     config: StrPath | None = None,
@@ -36,7 +37,7 @@ def train(
     """Trains an agent and writes its run folder.
 
     Args:
-        env: a built-in world or an Atari game.
+        env: a name as for `--env`, or a function that makes a Gymnasium environment.
         out: the run's folder; by default a new one under `runs/`. If this very run has already
             finished there, its agent is returned and nothing is written.
         config: a TOML file of settings, which the other arguments override.
@@ -48,13 +49,14 @@ def train(
 
 def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFolder:
     """Carries out the run that `flags`, where they are not None, and a config file describe."""
-    given = read_toml(Path(file).expanduser()) if file else {}
-    given |= {name: value for name, value in flags.items() if value is not None}
+    given = gather(flags, file)
     out = given.pop("out", None)
     config = configure(given)
     display = Display(quiet)
     folder = None if out is None else RunFolder(Path(str(out)).expanduser())
     if folder and folder.holds(config.values()):
+        if callable(given.get("env")):  # a label cannot tell whether its code has changed
+            raise UsageError(f"{folder.path} already holds a run. Load it, or choose another out.")
         display.say(f"{folder.path} already holds this run, finished.")
         return folder
     config, capacity = budget.fit(config)
@@ -73,8 +75,8 @@ def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFo
         try:
             with closing(display):
                 last_line = schedule.train()
-        except KeyboardInterrupt:
-            folder.save_checkpoint(schedule.agent())
+        except (KeyboardInterrupt, UsageError):  # the environment's faults leave the weights sound
+            folder.save_checkpoint(trainer.agent(with_graph=True))
             display.say(f"Stopped at frame {trainer.frames:,}. The agent is in {folder.path}.")
             raise
         schedule.finish(last_line)
@@ -93,11 +95,6 @@ class _Schedule:
     display: Display
     train_seconds: float = 0.0
     monitor_seconds: float = 0.0
-
-    def agent(self) -> Agent:
-        config, trainer = self.config, self.trainer
-        origin = (config.run.method, config.env.settings, config.run.seed, trainer.frames)
-        return Agent(*origin, config.policy, trainer.weights)
 
     def train(self) -> dict[str, Any]:
         """Trains to the end of the budget. Returns the last line of metrics, not yet written."""
@@ -118,7 +115,7 @@ class _Schedule:
             line = self._line(updates)
             updates, logged = [], trainer.frames // settings.log_every
             if evaluate:
-                self.folder.save_checkpoint(self.agent())
+                self.folder.save_checkpoint(trainer.agent(with_graph=False))
                 paused = time.perf_counter()
                 line |= self.monitor.evaluate(trainer)
                 self.monitor_seconds += time.perf_counter() - paused
@@ -128,10 +125,10 @@ class _Schedule:
             self.log.write(line)
 
     def finish(self, last_line: dict[str, Any]) -> None:
-        agent, episodes = self.agent(), self.config.run.eval_episodes
+        agent, episodes = self.trainer.agent(with_graph=True), self.config.run.eval_episodes
         save_agent(agent, self.folder.agent)
         self.display.say(f"Evaluating {episodes} episodes.")
-        result = agent.evaluate(episodes, workers=self.config.workers)
+        result = agent.evaluate_on(self.config.env, self.config.workers, episodes)
         figures = result.figures()
         self.log.write(last_line | figures | self.monitor.count(result.cells))
         summary = {

@@ -7,12 +7,16 @@ import numpy as np
 
 from eddict.acting.actor import Actor
 from eddict.acting.dither import epsilon_ladder
+from eddict.acting.graph import CodeGraph
+from eddict.agent import Agent
 from eddict.errors import RunError
 from eddict.learning.learner import Learner
 from eddict.learning.network import Weights
 from eddict.learning.replay import Replay
 from eddict.runs.config import Config
 from eddict.seeds import Stream
+
+GRAPH_UNROLLS = 8192
 
 
 class Trainer:
@@ -24,7 +28,7 @@ class Trainer:
     def __init__(self, config: Config, capacity: int) -> None:
         """Starts the environments and compiles. The replay holds `capacity` unrolls."""
         settings, policy, seed = config.actor, config.policy, config.run.seed
-        self._action_repeat = config.env.action_repeat
+        self._config = config
         self._fetch_period = math.ceil(settings.weight_period / settings.option_steps)
         self.rounds = 0
         self.frames = 0
@@ -39,7 +43,9 @@ class Trainer:
         self._thread = ThreadPoolExecutor(1, "learner")
         self._acting_weights = self.weights
         epsilons = epsilon_ladder(settings.epsilon, settings.epsilon_exponent, settings.envs)
-        self._actor = Actor(config.env, policy, epsilons, Stream.ACTOR.of(seed), config.workers)
+        share = settings.frontier_share * (settings.explore == "frontier")
+        stream = Stream.ACTOR.of(seed)
+        self._actor = Actor(config.env, policy, epsilons, stream, config.workers, share)
         self._actor.warm_up(self.weights)
 
     @property
@@ -66,8 +72,34 @@ class Trainer:
         if not all(np.isfinite(update["loss"]) for update in metrics):
             raise RunError(f"the loss is not finite at frame {self.frames:,}; lower learning_rate")
 
-        self.frames += int(unroll.valid.sum()) * self._action_repeat
+        self.frames += int(unroll.valid.sum()) * self._config.env.action_repeat
         return metrics
+
+    def agent(self, with_graph: bool) -> Agent:
+        config = self._config
+        return Agent(
+            method=config.run.method,
+            env=config.env.settings,
+            seed=config.run.seed,
+            frames=self.frames,
+            explore=config.actor.explore,
+            interface=config.env.interface,
+            policy=config.policy,
+            weights=self.weights,
+            graph=self._graph() if with_graph else None,
+        )
+
+    def _graph(self) -> CodeGraph | None:
+        """Codes drift in training, so the graph is made last, from replay and the final map."""
+        if not (self._learning and len(self._learning[1]) and self._config.method.offset_dim):
+            return None
+        replay, policy, size = self._learning[1], self._config.policy, self._config.actor.envs
+        batches = math.ceil(min(len(replay), GRAPH_UNROLLS) / size)
+        rows = np.linspace(0, len(replay) - 1, batches * size).round().astype(int)
+        frames = (replay.rows(batch).frames for batch in rows.reshape(batches, size))
+        return CodeGraph.of(
+            np.concatenate([np.asarray(policy.encode(self.weights, x)) for x in frames])
+        )
 
     def close(self) -> None:
         self._actor.close()

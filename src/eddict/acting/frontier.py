@@ -1,0 +1,65 @@
+"""Frontier exploration: aim each option at the least-visited part of the map within reach."""
+
+import numpy as np
+
+from eddict.learning.method import Method
+
+CANDIDATES = 24
+POINTS = 6  # looked at along each candidate's way
+# Visits are counted on grids of several sizes: the fine ones keep an option off its own track,
+# and the coarse ones lead out of a region that is used up.
+CELL_SIZES = np.array([0.3, 0.7, 1.6], np.float32)
+WEIGHTS = np.array([1.0, 1.0, 1.0], np.float32)
+SLOTS = 2**14  # cells are hashed into this many counters for each grid
+FAILED_MISS = 0.35  # an option that ends farther than this from its goal was stopped
+PASS = 0.2
+POWER = 1.0
+
+
+class Frontier:
+    """Remembers, for each of N episodes, where the code has been and where it could not go."""
+
+    def __init__(self, method: Method, n: int) -> None:
+        self._method = method
+        self._hash = np.random.default_rng(0).integers(2**20, 2**30, method.offset_dim)
+        self._visits = np.zeros((n, len(CELL_SIZES), SLOTS), np.float32)
+        self._failures = np.zeros((n, SLOTS), np.float32)
+        self._here = np.zeros((n, method.offset_dim), np.float32)
+
+    def forget(self, restart: np.ndarray) -> None:
+        self._visits[restart] = self._failures[restart] = 0
+
+    def choose(self, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
+        """[len(rows), d] offsets of full length, each with the most novelty expected on its way."""
+        offsets = rng.standard_normal((len(rows), CANDIDATES, self._here.shape[1]), np.float32)
+        offsets /= np.linalg.norm(offsets, axis=-1, keepdims=True)
+        here = self._here[rows, None]
+        slots = self._slots(_way(here, self._method.goal(here, offsets)))  # [n, C, P, grids]
+        row = rows[:, None, None]
+        visits = self._visits[row[..., None], np.arange(len(CELL_SIZES)), slots]
+        reached = np.cumprod(PASS ** self._failures[row, slots[..., 0]], axis=-1)
+        novelty = (1 + visits) ** -POWER @ WEIGHTS
+        return offsets[np.arange(len(rows)), np.sum(reached * novelty, axis=-1).argmax(1)]
+
+    def observe(self, codes: np.ndarray, offsets: np.ndarray) -> None:
+        """Takes in the [N, T + 1, d] codes of the options that had these [N, d] offsets."""
+        row = np.arange(len(codes))[:, None]
+        slots = self._slots(codes)
+        # An index that repeats adds once, so these count options, not steps.
+        self._visits[row[..., None], np.arange(len(CELL_SIZES)), slots] += 1
+        self._here = codes[:, -1]
+        goals = self._method.goal(codes[:, 0], offsets)
+        failed = np.linalg.norm(goals - self._here, axis=-1) > FAILED_MISS
+        self._failures[row[failed], self._slots(_way(self._here, goals))[failed, :, 0]] += 1
+        self._failures[row, slots[..., 0]] = 0  # what was reached is no wall
+
+    def _slots(self, codes: np.ndarray) -> np.ndarray:
+        """[..., d] -> [..., grids]."""
+        cells = np.floor(codes[..., None, :] / CELL_SIZES[:, None]).astype(np.int64)
+        return (cells @ self._hash) % SLOTS
+
+
+def _way(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """[..., d] ends -> [..., POINTS, d] even points after `start`, up to `end`."""
+    shares = np.arange(1, POINTS + 1, dtype=np.float32)[:, None] / POINTS
+    return start[..., None, :] + shares * (end - start)[..., None, :]

@@ -1,0 +1,134 @@
+"""The policies that users call: `policy(obs)` is an action, `policy.reset()` starts an episode."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eddict.acting.dither import GREEDY, Dither
+from eddict.acting.frontier import Frontier
+from eddict.acting.planner import Planner
+from eddict.acting.policy import Policy
+from eddict.envs.spec import Interface
+from eddict.learning.network import Weights
+
+_ONE_ROW = np.zeros(1, int)
+_RESTART = np.ones(1, bool)
+
+
+@dataclass(frozen=True)
+class Controls:
+    """What every player needs of an agent."""
+
+    policy: Policy
+    weights: Weights
+    interface: Interface
+
+
+class Player(ABC):
+    """Plays one environment, in options that its subclass chooses."""
+
+    def __init__(self, controls: Controls) -> None:
+        self._policy, self._weights = controls.policy, controls.weights
+        self._interface = controls.interface
+        self._method, self._spaces = self._policy.network.method, self._policy.network.spaces
+        self._first_memory = self._method.memory(1)
+        self.reset()
+
+    def reset(self) -> None:
+        self._steps = 0
+        self._memory = self._first_memory
+
+    def __call__(self, obs: Any) -> Any:
+        frames = self._interface.observations.convert_one(obs)
+        frames = frames.reshape(1, self._spaces.stack, *self._spaces.frame_shape)
+        draw, t, dither = self._intend(frames)
+        actions, _, self._memory = self._policy.decide(
+            self._weights, self._memory, frames, draw, np.int32(t), np.array([dither], np.int32)
+        )
+        self._steps += 1
+        return self._interface.actions.decode(np.asarray(actions).item())
+
+    @abstractmethod
+    def _intend(self, frames: np.ndarray) -> tuple[np.ndarray, int, int]:
+        """The option's [1, ...] draw, the step within it, and a random action or `GREEDY`."""
+
+    def _encode(self, frames: np.ndarray) -> np.ndarray:
+        """[n, stack, ...] -> [n, d]."""
+        return np.asarray(self._policy.encode(self._weights, frames))[:, 0]
+
+
+class Option(Player):
+    """One option. Past its K steps it keeps heading for the same goal."""
+
+    def __init__(self, controls: Controls, offset: np.ndarray) -> None:
+        self._offset = offset[None]
+        super().__init__(controls)
+
+    @property
+    def done(self) -> bool:
+        """Whether the option has had its K steps."""
+        return self._steps >= self._policy.steps
+
+    def _intend(self, frames: np.ndarray) -> tuple[np.ndarray, int, int]:
+        return self._offset, min(self._steps, max(self._policy.steps - 1, 1)), GREEDY
+
+
+class Explorer(Player):
+    """One option after another, as the evaluator plays them."""
+
+    def __init__(
+        self, controls: Controls, frontier: bool, epsilon: float, seed: int | None
+    ) -> None:
+        network = controls.policy.network
+        self._rng = np.random.default_rng(seed)
+        self._frontier = Frontier(network.method, 1) if frontier else None
+        self._dither = Dither(
+            network.method, network.spaces.num_actions, np.array([epsilon]), self._rng
+        )
+        super().__init__(controls)
+
+    def reset(self) -> None:
+        super().reset()
+        self._seen: list[np.ndarray] = []  # the running option's frames
+
+    def _intend(self, frames: np.ndarray) -> tuple[np.ndarray, int, int]:
+        t = self._steps % self._policy.steps
+        if t == 0:
+            self._actions = self._dither.draw(self._policy.steps, _RESTART & (self._steps == 0))[0]
+            self._draw: np.ndarray = self._choose(frames)
+            self._seen = []
+        self._seen.append(frames)
+        return self._draw, t, self._actions[t]
+
+    def _choose(self, frames: np.ndarray) -> np.ndarray:
+        if self._frontier is None:
+            return self._method.draw(self._rng, 1)
+        if self._seen:
+            self._frontier.observe(self._encode(np.vstack([*self._seen, frames]))[None], self._draw)
+        else:
+            self._frontier.forget(_RESTART)
+        return self._frontier.choose(self._rng, _ONE_ROW)
+
+
+class Reacher(Player):
+    """Short options, each towards the planner's next waypoint, and at last towards the goal."""
+
+    LEG_STEPS = 4
+
+    def __init__(self, controls: Controls, planner: Planner) -> None:
+        self._planner = planner
+        super().__init__(controls)
+
+    def reset(self) -> None:
+        super().reset()
+        self._planner.reset()
+
+    def _intend(self, frames: np.ndarray) -> tuple[np.ndarray, int, int]:
+        t = self._steps % min(self.LEG_STEPS, self._policy.steps)
+        if t == 0:
+            code = self._encode(frames)
+            offset = self._planner.waypoint(code[0]) - self._method.goal(code, 0 * code)
+            self._offset = offset / max(1.0, float(np.linalg.norm(offset)))
+        return self._offset, t, GREEDY

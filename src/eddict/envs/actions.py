@@ -1,0 +1,74 @@
+"""Any ordinary action space as a short list of actions, since Q has one output for each."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from eddict.errors import UsageError
+
+MAX_COMBINATIONS = 64  # up to here, every combination of the dimensions' levels is an action
+MAX_ACTIONS = 4096
+
+
+@dataclass(frozen=True)
+class Actions:
+    count: int
+    first: int = 0  # of a Discrete space, which needs no table
+    table: tuple[tuple[float, ...], ...] = ()  # each action's flattened array
+    shape: tuple[int, ...] = ()
+    dtype: str = "int64"
+
+    def decode(self, index: int) -> Any:
+        """The environment's own action for one of Q's outputs."""
+        if not self.table:
+            return self.first + index
+        return np.array(self.table[index], self.dtype).reshape(self.shape)
+
+
+def read_action_space(space: spaces.Space[Any]) -> Actions:
+    if isinstance(space, spaces.Discrete):
+        _check_count(space, int(space.n))
+        return Actions(int(space.n), int(space.start))
+    levels = _levels(space)
+    if math.prod(map(len, levels)) <= MAX_COMBINATIONS:
+        rows = list(itertools.product(*levels))
+    else:
+        # Rest, each single change from rest, and as many fixed mixtures, so that dimensions
+        # can also act together: the count grows with the sum of the levels, not their product.
+        rest = tuple(values[0] for values in levels)
+        changes = [(i, value) for i, values in enumerate(levels) for value in values[1:]]
+        _check_count(space, 1 + 2 * len(changes))
+        rng = np.random.default_rng(0)
+        rows = [rest, *((*rest[:i], value, *rest[i + 1 :]) for i, value in changes)]
+        rows += [tuple(values[rng.integers(len(values))] for values in levels) for _ in changes]
+    table = tuple(dict.fromkeys(rows))
+    return Actions(len(table), 0, table, tuple(map(int, space.shape or ())), str(space.dtype))
+
+
+def _levels(space: spaces.Space[Any]) -> list[Any]:
+    """The values that each dimension takes, starting with the one at rest."""
+    if isinstance(space, spaces.MultiBinary):
+        return [range(2)] * math.prod(space.shape)
+    if isinstance(space, spaces.MultiDiscrete):
+        _check_count(space, int(space.nvec.max()))
+        return [range(s, s + n) for s, n in zip(space.start.flat, space.nvec.flat, strict=True)]
+    if not isinstance(space, spaces.Box):
+        raise UsageError(
+            f"the action space is a {type(space).__name__}, which is not supported. Use Discrete, "
+            "MultiDiscrete, MultiBinary or a bounded Box."
+        )
+    if not space.is_bounded():
+        raise UsageError(f"the action space {space} has infinite bounds; give it finite ones")
+    shares = np.array([0.5, 0, 1, 0.25, 0.75][: 5 if space.low.size == 1 else 3])
+    low, high = space.low.reshape(-1, 1), space.high.reshape(-1, 1)
+    grid = ((1 - shares) * low + shares * high).clip(low, high).astype(space.dtype)
+    return [list(dict.fromkeys(values)) for values in grid.tolist()]
+
+
+def _check_count(space: spaces.Space[Any], count: int) -> None:
+    if count > MAX_ACTIONS:
+        raise UsageError(f"{space} would need {count:,} actions; the most is {MAX_ACTIONS:,}")

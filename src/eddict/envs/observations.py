@@ -1,0 +1,207 @@
+"""Any ordinary observation space as one array, described by plain data that an agent can save."""
+
+import functools
+import math
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from gymnasium import spaces
+
+from eddict.errors import UsageError
+
+MIN_IMAGE_SIDE = 16  # a smaller grid is read as plain numbers
+MAX_IMAGE_SIDE = 84  # a larger image is shrunk
+MAX_MIXED_SIDE = 32  # the same, for an image that is flattened beside other entries
+MAX_FRAME_SIZE = 2**17
+
+Path = tuple[str | int, ...]
+_NESTS = (dict, tuple, list, np.ndarray)
+
+
+def _name(path: Path) -> str:
+    return "obs" + "".join(f"[{key!r}]" for key in path)
+
+
+def _shrink(images: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """[n, any, any, channels] -> [n, rows, columns, channels]."""
+    small = np.empty((len(images), rows, columns, images.shape[3]), images.dtype)
+    for i, c in np.ndindex(len(images), images.shape[3]):  # OpenCV limits the channels at once
+        plane = images[i, :, :, c]
+        small[i, :, :, c] = cv2.resize(plane, (columns, rows), interpolation=cv2.INTER_AREA)
+    return small
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One array within an observation."""
+
+    path: Path  # the keys and indices that lead to it
+    shape: tuple[int, ...]
+    is_bytes: bool = False
+    categories: tuple[tuple[int, int], ...] = ()  # (first, count) of each item, if it is one-hot
+    image_axis: int | None = None  # of the rows, if it is an image; the columns follow it
+    image_size: tuple[int, ...] = ()  # the rows, columns and channels that it is turned into
+
+    @property
+    def size(self) -> int:
+        """How many numbers it becomes."""
+        one_hot = sum(count for _, count in self.categories)
+        return one_hot or math.prod(self.image_size or self.shape)
+
+    @property
+    def shares_a_scale(self) -> bool:
+        """Whether its numbers are all in the same unit."""
+        return bool(self.is_bytes or self.categories or self.image_size)
+
+    def __str__(self) -> str:
+        if self.image_size:
+            return f"{_name(self.path)} as a {'x'.join(map(str, self.image_size))} image"
+        return f"{_name(self.path)} as {self.size} {'one-hot ' * bool(self.categories)}numbers"
+
+    def find(self, obs: Any) -> np.ndarray:
+        """Its checked [..., *shape] array in an observation, or in a batch of them."""
+        try:
+            array = np.asarray(functools.reduce(operator.getitem, self.path, obs))
+        except (KeyError, IndexError, TypeError, ValueError):
+            raise UsageError(f"{_name(self.path)} is missing, or is not an array") from None
+        if array.shape[array.ndim - len(self.shape) :] != self.shape:
+            problem = f"must have shape {self.shape}, not {array.shape}"
+        elif array.dtype.kind not in "biuf":
+            problem = f"must hold numbers, not {array.dtype}"
+        elif array.dtype.kind == "f" and not np.isfinite(array).all():
+            problem = "holds NaN or infinity"
+        elif self.is_bytes and array.dtype != np.uint8 and np.any(array != array.astype(np.uint8)):
+            problem = "must hold unscaled bytes, from 0 to 255"
+        else:
+            return array
+        raise UsageError(f"{_name(self.path)} {problem}")
+
+    def convert(self, arrays: np.ndarray) -> np.ndarray:
+        """[n, *shape] -> [n, size]."""
+        n = len(arrays)
+        if self.categories:
+            first, count = np.transpose(self.categories)
+            index = arrays.reshape(n, len(first)) - first
+            if np.any((index < 0) | (index >= count)):
+                raise UsageError(f"{_name(self.path)} holds a value outside its space")
+            one_hot = np.zeros((n, self.size), np.float32)
+            one_hot[np.arange(n)[:, None], index.astype(int) + count.cumsum() - count] = 1
+            return one_hot
+        if self.image_axis is not None:
+            rows, columns, channels = self.image_size
+            arrays = np.moveaxis(arrays, (self.image_axis + 1, self.image_axis + 2), (1, 2))
+            arrays = arrays.reshape(*arrays.shape[:3], channels)
+            if arrays.shape[1:3] != (rows, columns):
+                dtype = np.uint8 if self.is_bytes else np.float32
+                arrays = _shrink(arrays.astype(dtype, copy=False), rows, columns)
+        return arrays.reshape(n, self.size)
+
+
+@dataclass(frozen=True)
+class Observations:
+    entries: tuple[Entry, ...]
+    left_out: tuple[str, ...] = ()  # the names of text entries
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the one array: a lone image keeps its layout, and anything else is flattened."""
+        lone_image = self.entries[0].image_size if len(self.entries) == 1 else ()
+        return lone_image or (sum(entry.size for entry in self.entries),)
+
+    @property
+    def dtype(self) -> str:
+        return "uint8" if all(entry.is_bytes for entry in self.entries) else "float32"
+
+    def find(self, obs: Any) -> tuple[tuple[int, ...], list[np.ndarray]]:
+        """The batch shape, and each entry's [n, ...] array.
+
+        A batch is an observation whose arrays have leading axes, or a list of observations.
+        """
+        nested = bool(self.entries[0].path)
+        if nested and isinstance(obs, np.ndarray):
+            obs = list(obs) if obs.ndim > 1 or obs.dtype == object else tuple(obs)
+        if nested and isinstance(obs, list) and all(isinstance(o, _NESTS) for o in obs):
+            arrays = [
+                np.array([e.find(one) for one in obs]).reshape(len(obs), *e.shape)
+                for e in self.entries
+            ]
+        else:
+            arrays = [entry.find(obs) for entry in self.entries]
+        pairs = list(zip(self.entries, arrays, strict=True))
+        batch_shape, *others = {a.shape[: a.ndim - len(e.shape)] for e, a in pairs}
+        if others:
+            raise UsageError(f"entries have different batch shapes: {batch_shape}, {others[0]}")
+        return batch_shape, [a.reshape(-1, *e.shape) for e, a in pairs]
+
+    def convert(self, arrays: list[np.ndarray]) -> np.ndarray:
+        """The arrays from `find` -> [n, size]."""
+        parts = [entry.convert(array) for entry, array in zip(self.entries, arrays, strict=True)]
+        return np.concatenate(parts, axis=1, dtype=self.dtype, casting="unsafe")
+
+    def convert_one(self, obs: Any) -> np.ndarray:
+        """One observation -> [size]."""
+        arrays = [entry.find(obs) for entry in self.entries]
+        for entry, array in zip(self.entries, arrays, strict=True):
+            if array.shape != entry.shape:
+                name = _name(entry.path)
+                raise UsageError(f"{name} must have shape {entry.shape}, not {array.shape}")
+        return self.convert([array[None] for array in arrays])[0]
+
+
+def read_observation_space(space: spaces.Space[Any]) -> Observations:
+    leaves = list(_leaves(space, ()))
+    usable = [(path, leaf) for path, leaf in leaves if not _is_text(leaf)]
+    if not usable:
+        raise UsageError(f"the observation space {space} holds no numbers")
+    side = MAX_IMAGE_SIDE if len(usable) == 1 else MAX_MIXED_SIDE
+    observations = Observations(
+        tuple(_entry(path, leaf, side) for path, leaf in usable),
+        left_out=tuple(_name(path) for path, leaf in leaves if _is_text(leaf)),
+    )
+    if (size := math.prod(observations.shape)) > MAX_FRAME_SIZE:
+        raise UsageError(
+            f"an observation would be {size:,} numbers; the most is {MAX_FRAME_SIZE:,}"
+        )
+    return observations
+
+
+def _leaves(space: spaces.Space[Any], path: Path) -> Iterator[tuple[Path, spaces.Space[Any]]]:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        children: Any = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
+        for key, child in children:
+            yield from _leaves(child, (*path, key))
+    else:
+        yield path, space
+
+
+def _is_text(space: spaces.Space[Any]) -> bool:
+    return space.dtype is not None and space.dtype.kind in "US"
+
+
+def _entry(path: Path, space: spaces.Space[Any], side: int) -> Entry:
+    shape = tuple(map(int, space.shape or ()))
+    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
+        counts = space.n if isinstance(space, spaces.Discrete) else space.nvec
+        pairs = zip(np.ravel(space.start).tolist(), np.ravel(counts).tolist(), strict=True)
+        return Entry(path, shape, categories=tuple(pairs))
+    if isinstance(space, spaces.MultiBinary):
+        return Entry(path, shape, is_bytes=True)
+    if not isinstance(space, spaces.Box):
+        raise UsageError(
+            f"{_name(path)} is a {type(space).__name__} space, which is not supported. Use Box, "
+            "Discrete, MultiDiscrete or MultiBinary, or a Dict or Tuple of them."
+        )
+    is_bytes = space.dtype == np.uint8
+    # Rows and columns are the neighbouring axes that are both longest; the rest are channels.
+    shorter = [min(shape[axis : axis + 2]) for axis in range(len(shape) - 1)]
+    if max(shorter, default=0) < MIN_IMAGE_SIDE:
+        return Entry(path, shape, is_bytes)
+    axis = int(np.argmax(shorter))
+    rows, columns = shape[axis : axis + 2]
+    even = (min(n, side) // 2 * 2 for n in (rows, columns))  # the light torso halves them
+    size = (*even, math.prod(shape) // (rows * columns))
+    return Entry(path, shape, is_bytes, image_axis=axis, image_size=size)
