@@ -4,16 +4,16 @@ import numpy as np
 
 from eddict.learning.method import Method
 
-CANDIDATES = 24
-POINTS = 6  # looked at along each candidate's way
-# Visits are counted on grids of several sizes: the fine ones keep an option off its own track,
-# and the coarse ones lead out of a region that is used up.
-CELL_SIZES = np.array([0.3, 0.7, 1.6], np.float32)
-WEIGHTS = np.array([1.0, 1.0, 1.0], np.float32)
+CANDIDATES = 16
+POINTS = 8  # looked at along each candidate's way
+LENGTH = 1.6  # of an offset: beyond one option's reach, so that it never slows down
+FAILED_MISS = 0.75  # an option that ends farther than this from its goal was stopped
+PASSING = 0.2  # the chance that we give a cell of letting us through, for each failure at it
+# Visits are counted on two grids: the fine one keeps an option off its own track, and the
+# coarse one leads out of a region that is used up.
+CELL_SIZES = np.array([0.3, 0.7], np.float32)
+WEIGHTS = np.array([1.0, 0.2], np.float32)
 SLOTS = 2**14  # cells are hashed into this many counters for each grid
-FAILED_MISS = 0.35  # an option that ends farther than this from its goal was stopped
-PASS = 0.2
-POWER = 1.0
 
 
 class Frontier:
@@ -30,15 +30,15 @@ class Frontier:
         self._visits[restart] = self._failures[restart] = 0
 
     def choose(self, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
-        """[len(rows), d] offsets of full length, each with the most novelty expected on its way."""
+        """[len(rows), d] offsets, each with the most novelty expected on its way."""
         offsets = rng.standard_normal((len(rows), CANDIDATES, self._here.shape[1]), np.float32)
-        offsets /= np.linalg.norm(offsets, axis=-1, keepdims=True)
+        offsets *= LENGTH / np.linalg.norm(offsets, axis=-1, keepdims=True)
         here = self._here[rows, None]
         slots = self._slots(_way(here, self._method.goal(here, offsets)))  # [n, C, P, grids]
         row = rows[:, None, None]
         visits = self._visits[row[..., None], np.arange(len(CELL_SIZES)), slots]
-        reached = np.cumprod(PASS ** self._failures[row, slots[..., 0]], axis=-1)
-        novelty = (1 + visits) ** -POWER @ WEIGHTS
+        reached = np.cumprod(PASSING ** self._failures[row, slots[..., 0]], axis=-1)
+        novelty = 1 / (1 + visits) @ WEIGHTS
         return offsets[np.arange(len(rows)), np.sum(reached * novelty, axis=-1).argmax(1)]
 
     def observe(self, codes: np.ndarray, offsets: np.ndarray) -> None:

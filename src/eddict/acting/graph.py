@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-CELL_SIZE = 0.15  # small enough that the two sides of a wall fall into different cells
-MAX_NODES = 4096
+CELL_SIZE = 0.1  # small enough that the two sides of a wall fall into different cells
+MAX_NODES = 8192
 
 
 class CodeGraph(NamedTuple):

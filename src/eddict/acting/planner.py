@@ -17,7 +17,7 @@ class Planner:
         self._graph, self._goal = graph, goal
         self._goal_node = graph.nearest(goal)
         lengths = np.linalg.norm(np.diff(graph.nodes[graph.edges], axis=1)[:, 0], axis=1)
-        costs = lengths * (1 + 1 / np.sqrt(graph.counts))  # a rare move may have been luck
+        costs = lengths * (1 + 1 / graph.counts)  # a rare move may have been luck
         self._edges = np.concatenate([graph.edges, graph.edges[:, ::-1]])
         self._costs = np.concatenate([costs, BACKWARDS * costs])
         # Where a move was made both ways, keep its own cost.

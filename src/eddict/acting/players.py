@@ -9,11 +9,12 @@ import numpy as np
 from eddict.acting.dither import GREEDY, Dither
 from eddict.acting.frontier import Frontier
 from eddict.acting.planner import Planner
-from eddict.acting.policy import Policy
+from eddict.acting.policy import Cue, Policy
 from eddict.envs.spec import Interface
 from eddict.learning.network import Weights
 
 _ONE_ROW = np.zeros(1, int)
+_GREEDY = np.full(1, GREEDY, np.int32)
 _RESTART = np.ones(1, bool)
 
 
@@ -43,16 +44,14 @@ class Player(ABC):
     def __call__(self, obs: Any) -> Any:
         frames = self._interface.observations.convert_one(obs)
         frames = frames.reshape(1, self._spaces.stack, *self._spaces.frame_shape)
-        draw, t, dither = self._intend(frames)
-        actions, _, self._memory = self._policy.decide(
-            self._weights, self._memory, frames, draw, np.int32(t), np.array([dither], np.int32)
-        )
+        cue = self._cue(frames)
+        actions, _, self._memory = self._policy.decide(self._weights, self._memory, frames, cue)
         self._steps += 1
         return self._interface.actions.decode(np.asarray(actions).item())
 
     @abstractmethod
-    def _intend(self, frames: np.ndarray) -> tuple[np.ndarray, int, int]:
-        """The option's [1, ...] draw, the step within it, and a random action or `GREEDY`."""
+    def _cue(self, frames: np.ndarray) -> Cue:
+        """What to tell the policy, on seeing these [1, stack, ...] frames."""
 
     def _encode(self, frames: np.ndarray) -> np.ndarray:
         """[n, stack, ...] -> [n, d]."""
@@ -71,8 +70,8 @@ class Option(Player):
         """Whether the option has had its K steps."""
         return self._steps >= self._policy.steps
 
-    def _intend(self, frames: np.ndarray) -> tuple[np.ndarray, int, int]:
-        return self._offset, min(self._steps, max(self._policy.steps - 1, 1)), GREEDY
+    def _cue(self, frames: np.ndarray) -> Cue:
+        return Cue(self._offset, self._steps == 0, min(self._steps, self._policy.steps - 1), _GREEDY)
 
 
 class Explorer(Player):
@@ -93,14 +92,14 @@ class Explorer(Player):
         super().reset()
         self._seen: list[np.ndarray] = []  # the running option's frames
 
-    def _intend(self, frames: np.ndarray) -> tuple[np.ndarray, int, int]:
+    def _cue(self, frames: np.ndarray) -> Cue:
         t = self._steps % self._policy.steps
         if t == 0:
-            self._actions = self._dither.draw(self._policy.steps, _RESTART & (self._steps == 0))[0]
+            self._actions = self._dither.draw(self._policy.steps, _RESTART & (self._steps == 0))
             self._draw: np.ndarray = self._choose(frames)
             self._seen = []
         self._seen.append(frames)
-        return self._draw, t, self._actions[t]
+        return Cue(self._draw, t == 0, t, self._actions[:, t])
 
     def _choose(self, frames: np.ndarray) -> np.ndarray:
         if self._frontier is None:
@@ -125,10 +124,11 @@ class Reacher(Player):
         super().reset()
         self._planner.reset()
 
-    def _intend(self, frames: np.ndarray) -> tuple[np.ndarray, int, int]:
-        t = self._steps % min(self.LEG_STEPS, self._policy.steps)
+    def _cue(self, frames: np.ndarray) -> Cue:
+        t = self._steps % self.LEG_STEPS
         if t == 0:
             code = self._encode(frames)
             offset = self._planner.waypoint(code[0]) - self._method.goal(code, 0 * code)
             self._offset = offset / max(1.0, float(np.linalg.norm(offset)))
-        return self._offset, t, GREEDY
+        # With a whole option's time in hand the policy dawdles, so it is always half way through.
+        return Cue(self._offset, t == 0, self._policy.steps // 2, _GREEDY)

@@ -14,6 +14,15 @@ from eddict.learning.network import Network, Weights
 from eddict.learning.unroll import Array, Feedback, Unroll
 
 
+class Cue(NamedTuple):
+    """What the policy is told at one step, beside the observation."""
+
+    draw: Array  # [B, ...]
+    begins: Array  # bool []: the draw is new
+    t: Array  # int []: the step within the unroll
+    dither: Array  # int [B]: a random action to take, or `GREEDY`
+
+
 class Decision(NamedTuple):
     actions: Array  # int [B]
     record: Any
@@ -27,28 +36,23 @@ class Policy:
     network: Network
     steps: int
 
-    def decide(
-        self, weights: Weights, memory: Any, frames: Array, draw: Array, index: Array, dither: Array
-    ) -> Decision:
-        """Acts on [B, stack, ...] frames, greedily wherever the [B] `dither` allows."""
+    def decide(self, weights: Weights, memory: Any, frames: Array, cue: Cue) -> Decision:
+        """Acts on [B, stack, ...] frames."""
         if not self.network.method.learns:
-            return Decision(dither, None, None)
-        return self._decide(weights, memory, frames, draw, index, dither)
+            return Decision(cue.dither, None, None)
+        return self._decide(weights, memory, frames, cue)
 
     @functools.partial(jax.jit, static_argnums=0)
-    def _decide(
-        self, weights: Weights, memory: Any, frames: Array, draw: Array, index: Array, dither: Array
-    ) -> Decision:
-        return self._act(self.network.bind(weights), memory, frames, draw, index, dither)
+    def _decide(self, weights: Weights, memory: Any, frames: Array, cue: Cue) -> Decision:
+        return self._act(self.network.bind(weights), memory, frames, cue)
 
-    def _act(
-        self, net: Network, memory: Any, frames: Array, draw: Array, index: Array, dither: Array
-    ) -> Decision:
+    def _act(self, net: Network, memory: Any, frames: Array, cue: Cue) -> Decision:
         features = net.embed(frames)
-        step = Step(features.method[:, 0], draw, index, self.steps)
+        step = Step(features.method[:, 0], cue.draw, cue.begins, cue.t / self.steps)
         intent = net.method.act(net.heads, memory, step)
         greedy = net.q_values(features.q[:, 0], intent.condition).argmax(-1)
-        return Decision(jnp.where(dither == GREEDY, greedy, dither), intent.record, intent.memory)
+        actions = jnp.where(cue.dither == GREEDY, greedy, cue.dither)
+        return Decision(actions, intent.record, intent.memory)
 
     @functools.partial(jax.jit, static_argnums=0)
     def forget(self, memory: Any, restart: Array) -> Any:
@@ -70,7 +74,7 @@ class Policy:
         frames = jax.ShapeDtypeStruct((1, spaces.stack, *spaces.frame_shape), spaces.dtype)
 
         def decide(frames: jax.Array) -> Any:
-            inputs = (method.memory(1), frames, draw, jnp.int32(0), jnp.zeros(1, jnp.int32))
+            inputs = (method.memory(1), frames, Cue(draw, True, 0, jnp.zeros(1, jnp.int32)))
             return self.network.init_with_output(jax.random.key(0), *inputs, method=self._act)[0]
 
         def per_step(dtype: Any, shape: tuple[int, ...] = ()) -> jax.ShapeDtypeStruct:

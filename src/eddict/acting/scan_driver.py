@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from eddict.acting.driver import Plan, Rollout
-from eddict.acting.policy import Policy
+from eddict.acting.policy import Cue, Policy
 from eddict.envs.worlds import World
 from eddict.learning.network import Weights
 from eddict.learning.unroll import Array, Feedback, Unroll
@@ -28,11 +28,9 @@ def _play(
     policy: Policy, world: World, weights: Weights, carry: _Carry, plan: Plan, seed: Array
 ) -> tuple[_Carry, Unroll]:
     def step(carry: _Carry, inputs: tuple[Array, ...]) -> tuple[_Carry, Any]:
-        index, key, dither = inputs
-        frames = carry.states[:, None]
-        actions, record, memory = policy.decide(
-            weights, carry.memory, frames, plan.draw, index, dither
-        )
+        t, key, dither = inputs
+        cue = Cue(plan.draw, t == 0, t, dither)
+        actions, record, memory = policy.decide(weights, carry.memory, carry.states[:, None], cue)
         valid = plan.live & _in_time(world, carry.clock)
         states = jnp.where(valid[:, None], world.step(key, carry.states, actions), carry.states)
         return _Carry(states, carry.clock + valid, memory), (states, actions, valid, record)

@@ -24,8 +24,8 @@ class Step(NamedTuple):
 
     features: jax.Array  # [B, F]
     draw: jax.Array  # [B, ...] from `Method.draw`; the same throughout an unroll
-    t: jax.Array  # int []: the step within the unroll
-    steps: int  # T, the length of an unroll
+    begins: jax.Array  # bool []: the draw is new
+    elapsed: jax.Array  # float []: t / T, the share of the unroll that has passed
 
 
 class Intent(NamedTuple):

@@ -58,8 +58,8 @@ class OffsetMethod(Method, ABC):
 
     def act(self, heads: Heads, memory: jax.Array, step: Step) -> Intent:
         code = self.encode(heads, step.features)
-        goal = jnp.where(step.t == 0, self.goal(code, step.draw), memory)
-        condition = self._condition(goal, code, step.t / step.steps)
+        goal = jnp.where(step.begins, self.goal(code, step.draw), memory)
+        condition = self._condition(goal, code, step.elapsed)
         # Replay keeps Δ and never z, which would go stale as f changes.
         return Intent(condition, record=step.draw, memory=goal)
 

@@ -18,11 +18,15 @@ _FAST: dict[str, Values] = {
         "envs": 64,
         "batch_size": 64,
         "width": 64,
+        "learning_rate": 2e-3,
+        "weight_decay": 0.2,
+        "discount": 0.9,
+        "slowness": 0.5,
         "replay_ratio": 2,
         "replay_size": 8192,
     },
     "atari": {"slowness": 3.0},
-    "gymnasium": {"explore": "frontier", "slowness": 0.5, "replay_size": 4096},
+    "gymnasium": {"explore": "frontier", "slowness": 0.5, "weight_decay": 0.2, "replay_size": 4096},
 }
 _FAST_PIXELS: Values = {"torso": "light", "shared_torso": True}
 
