@@ -24,7 +24,8 @@ def command(*words: object) -> list[str]:
 def cli(*words: object) -> Summary:
     """Runs one command. Returns its results, and its wall-clock time as `wall_seconds`."""
     start = time.perf_counter()
-    output = subprocess.run(command(*words, "--json"), stdout=subprocess.PIPE, check=True).stdout
+    here = Path(__file__).parent  # so that `positions` can be imported
+    output = subprocess.check_output(command(*words, "--json"), cwd=here)
     return json.loads(output) | {"wall_seconds": time.perf_counter() - start}
 
 

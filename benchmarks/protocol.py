@@ -12,7 +12,7 @@ REFERENCE = {
     "seaquest": 679,
 }
 # The number of positions in the whole game, and episodes enough to see them all.
-CEILINGS = {"ms_pacman": (1724, 1000), "seaquest": (10_944, 1500)}
+CEILINGS = {"ms_pacman": (1724, 1000), "seaquest": (10_944, 4000)}
 UNTRAINED = "--obs ram --frames 1 --envs 2"
 
 

@@ -14,7 +14,7 @@ def _private_compilation_cache(tmp_path_factory):
 def maze_run(tmp_path_factory):
     """The folder of a short run on the U-maze. Do not change it."""
     out = tmp_path_factory.mktemp("runs") / "maze"
-    eddict.train("u_maze", frames="600k", seed=1, out=out, quiet=True)
+    eddict.train("u_maze", seed=1, out=out, quiet=True)
     return out
 
 

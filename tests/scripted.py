@@ -41,4 +41,12 @@ class Clock(gymnasium.Env):
 
 def clock_spec(lengths, stack=1, fail_at=None):
     simulator = Simulator(functools.partial(Clock, lengths, fail_at), position_size=2)
-    return EnvSpec(EnvSettings("clock"), Spaces((2,), "float32", 3, stack), simulator, "")
+    return EnvSpec(
+        EnvSettings("clock"),
+        "gymnasium",
+        Spaces((2,), "float32", 3, stack),
+        None,
+        simulator,
+        None,
+        "",
+    )

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -80,3 +81,13 @@ def test_listing_and_workers_load_no_jax():
     listing = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     assert b"montezuma_revenge*" in listing
     assert b"eddict_delta" in listing
+
+
+def test_check_reports_and_writes_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["check", "FrozenLake-v1", "--env-kwargs", '{"map_name": "8x8"}']) == 0
+    findings = dict(re.split(r"  +", line) for line in capsys.readouterr().out.splitlines())
+    assert "obs as 64 one-hot numbers" in findings["read as"]
+    assert (findings["deterministic"], findings["refused"]) == ("yes", "nothing")
+    assert "for 500,000 frames" in findings["expected time"]
+    assert not list(tmp_path.iterdir())

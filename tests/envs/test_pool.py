@@ -5,7 +5,7 @@ import psutil
 import pytest
 from scripted import clock_spec
 
-from eddict import RunError
+from eddict import RunError, UsageError
 from eddict.envs.pool import Pool
 from eddict.envs.worker import IDLE, RESET
 
@@ -24,7 +24,7 @@ def test_each_environment_gets_its_own_command():
 def test_an_exception_arrives_with_its_traceback():
     with closing(Pool(clock_spec([9], fail_at=1), [0], workers=1, truth=False)) as pool:
         run(pool, RESET)
-        with pytest.raises(RunError, match=r"(?s)scripted\.py.*the clock broke"):
+        with pytest.raises(UsageError, match=r"(?s)scripted\.py.*the clock broke"):
             run(pool, 0)
 
 

@@ -18,7 +18,7 @@ def walk(name, *legs):
 @pytest.mark.parametrize("name", WORLDS)
 def test_no_move_ends_in_a_wall_or_outside(name):
     world, rng = WORLDS[name], np.random.default_rng(0)
-    states, step = world.scatter(rng, 2000), jax.jit(world.step)
+    states, step = world.scatter(rng, 2000)[0], jax.jit(world.step)
     for key in jax.random.split(jax.random.key(0), 50):
         states = np.asarray(step(key, states, rng.integers(9, size=2000)))
         assert not world.in_wall(states[:, 0], states[:, 1]).any()
@@ -62,5 +62,5 @@ def test_a_maze_is_a_gymnasium_environment_with_a_time_limit():
 
 def test_coverage_cells_form_a_twenty_by_twenty_grid():
     world = WORLDS["distractor"]
-    states = np.concatenate([world.scatter(np.random.default_rng(0), 20_000), np.ones((1, 4))])
+    states = np.concatenate([world.scatter(np.random.default_rng(0), 20_000)[0], np.ones((1, 4))])
     assert set(world.truth(states).cells.ravel()) == set(range(400))

@@ -9,11 +9,13 @@ from eddict.learning.offsets import code_error, draw_offsets
 from eddict.learning.torsos import TORSOS
 from eddict.methods.eddict import Eddict
 
-FRAMES = np.random.default_rng(0).integers(256, size=(2, 6, 84, 84), dtype=np.uint8)
+FRAMES = np.random.default_rng(0).integers(256, size=(2, 6, 84, 84, 1), dtype=np.uint8)
 
 
 def pixel_network(**settings):
-    return Network(NetworkSettings(width=16, **settings), Eddict(), Spaces((84, 84), "uint8", 3, 4))
+    return Network(
+        NetworkSettings(width=16, **settings), Eddict(), Spaces((84, 84, 1), "uint8", 3, 4)
+    )
 
 
 @pytest.mark.parametrize("torso", TORSOS)

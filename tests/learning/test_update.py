@@ -28,7 +28,9 @@ def one_step_then_padding(terminated=False):
     frames = np.array([[[0, 1], [2, 3], [2, 3], [2, 3]]], np.float32)
     valid = np.array([[True, False, False]])
     feedback = Feedback(np.array([[1.0, 50, 50]]), valid & terminated)
-    return Unroll(frames, np.ones((1, 3), int), valid, np.full((1, 3, 2), 0.5), feedback)
+    return Unroll(
+        frames, np.ones((1, 3), int), valid, np.full((1, 3, 2), 0.5), feedback, np.zeros(1, bool)
+    )
 
 
 def start(method, settings, unroll):

@@ -34,12 +34,13 @@ def trained(config, rounds):
 def test_it_trains_under_the_papers_preset_and_reloads(method, tmp_path):
     config = configure({"env": "four_rooms", "method": method, "preset": "paper", **TINY})
     trainer = trained(config, rounds=3)
-    agent = eddict.Agent(method, config.env.settings, 0, 0, config.policy, trainer.weights)
+    agent = trainer.agent(with_graph=True)
     save_agent(agent, tmp_path / "agent")
     loaded = eddict.load(tmp_path / "agent")
     assert trainer.updates == (8 if config.method.learns else 0)
     assert loaded.policy == agent.policy
-    assert same(loaded.weights, agent.weights)
+    assert same((loaded.weights, loaded.graph), (agent.weights, agent.graph))
+    assert loaded.explorer(seed=0)(np.zeros(4)) in range(9)
 
 
 @pytest.mark.parametrize("method", [m for m in methods.METHODS if methods.find(m).learns])

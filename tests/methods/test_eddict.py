@@ -14,9 +14,9 @@ OFFSET = np.array([[1.0, 0.0]])  # so the goal is (2, 1), and the misses are 1, 
 PAPER = Eddict.presets["paper"]
 
 
-def learn(method, steps=3, codes=CODES):
+def learn(method, steps=3, codes=CODES, steered=False):
     valid = np.arange(3)[None] < steps
-    unroll = Unroll(None, np.zeros((1, 3), int), valid, OFFSET[:, None].repeat(3, 1), None)
+    unroll = Unroll(None, np.zeros((1, 3), int), valid, OFFSET[:, None].repeat(3, 1), None, steered)
     return method.learn(HEADS, unroll, codes)
 
 
@@ -44,6 +44,11 @@ def test_the_predictor_learns_through_both_ends():
     assert gradient[0].tolist() == [[-2, 0], [0, 0], [0, 0], [2, 0]]
 
 
+def test_a_steered_option_trains_q_but_not_the_predictor():
+    lesson = learn(Eddict(**PAPER), steered=np.ones(1, bool))
+    assert (lesson.reward.sum(), lesson.loss) == (-1, 0)
+
+
 def test_slowness_is_a_huber_penalty_on_the_valid_steps():
     assert learn(Eddict(slowness=2), steps=2).loss == pytest.approx(1.25 + 2 * (0.045 + 0.095))
 
@@ -58,6 +63,8 @@ def test_the_ablation_ignores_where_the_option_started():
 def test_the_learner_rebuilds_what_the_actor_acted_on(method):
     memory, conditions = method.memory(1), learn(method).condition
     for t in range(3):
-        condition, record, memory = method.act(HEADS, memory, Step(CODES[:, t], OFFSET, t == 0, t / 3))
+        condition, record, memory = method.act(
+            HEADS, memory, Step(CODES[:, t], OFFSET, t == 0, t / 3)
+        )
         np.testing.assert_allclose(condition, conditions[:, t], atol=1e-6)
         np.testing.assert_array_equal(record, OFFSET)

@@ -44,7 +44,7 @@ def test_the_run_folder(maze_run):
     frames = [line["frames"] for line in lines]
     assert frames == sorted(set(frames))
     assert frames[-1] == summary["train_frames"] == eddict.load(maze_run).frames
-    assert [line["episodes"] for line in lines if "episodes" in line] == [4, 4, 20]
+    assert [line["episodes"] for line in lines if "episodes" in line] == [4, 4, 4, 20]
     assert b"train_code_error" in next(folder.tensorboard.iterdir()).read_bytes()
     assert folder.report.read_text().count("data:image/png") == 2
 
@@ -56,9 +56,9 @@ def test_its_config_repeats_a_run_bit_for_bit_whatever_is_evaluated(maze_run, tm
 
 def test_an_existing_run_is_never_overwritten(maze_run):
     before = snapshot(maze_run)
-    assert eddict.train("u_maze", frames=600_000, seed=1, out=maze_run).seed == 1
+    assert eddict.train("u_maze", seed=1, out=maze_run).seed == 1
     with pytest.raises(eddict.UsageError, match="its seed is 1, not 2"):
-        eddict.train("u_maze", frames=600_000, seed=2, out=maze_run)
+        eddict.train("u_maze", seed=2, out=maze_run)
     assert snapshot(maze_run) == before
 
 

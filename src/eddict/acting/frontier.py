@@ -27,7 +27,7 @@ class Frontier:
         self._here = np.zeros((n, method.offset_dim), np.float32)
 
     def forget(self, restart: np.ndarray) -> None:
-        self._visits[restart] = self._failures[restart] = 0
+        self._visits[restart] = self._failures[restart] = self._here[restart] = 0
 
     def choose(self, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
         """[len(rows), d] offsets, each with the most novelty expected on its way."""
@@ -47,7 +47,7 @@ class Frontier:
         slots = self._slots(codes)
         # An index that repeats adds once, so these count options, not steps.
         self._visits[row[..., None], np.arange(len(CELL_SIZES)), slots] += 1
-        self._here = codes[:, -1]
+        self._here[:] = codes[:, -1]
         goals = self._method.goal(codes[:, 0], offsets)
         failed = np.linalg.norm(goals - self._here, axis=-1) > FAILED_MISS
         self._failures[row[failed], self._slots(_way(self._here, goals))[failed, :, 0]] += 1

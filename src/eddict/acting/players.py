@@ -71,7 +71,9 @@ class Option(Player):
         return self._steps >= self._policy.steps
 
     def _cue(self, frames: np.ndarray) -> Cue:
-        return Cue(self._offset, self._steps == 0, min(self._steps, self._policy.steps - 1), _GREEDY)
+        return Cue(
+            self._offset, self._steps == 0, min(self._steps, self._policy.steps - 1), _GREEDY
+        )
 
 
 class Explorer(Player):

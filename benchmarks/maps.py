@@ -1,0 +1,49 @@
+"""How good the learned maps are."""
+
+from common import SEEDS, header, main, row, spread, train
+
+
+def _table(*settings: tuple[str, tuple[int, ...]]) -> None:
+    header("`eddict train`", "Seeds", "Seconds", "Code error", "R² of x", "R² of y", "Distractor")
+    for flags, seeds in settings:
+        runs = [train(flags, "--seed", seed) for seed in seeds]
+        distractor = [max(run["distractor_r2"]) for run in runs if run["distractor_r2"]]
+        row(
+            f"`{flags}`",
+            len(seeds),
+            f"{max(run['wall_seconds'] for run in runs):.0f}",
+            spread([run["code_error"] for run in runs]),
+            *(spread([run["position_r2"][axis] for run in runs]) for axis in (0, 1)),
+            spread(distractor) if distractor else "-",
+        )
+
+
+def worlds() -> None:
+    _table(
+        ("--env distractor --frames 499k", SEEDS),
+        ("--env u_maze", SEEDS),
+        ("--env u_maze --method eddict_delta", SEEDS),
+        ("--env four_rooms", SEEDS),
+    )
+
+
+def paper() -> None:
+    _table(
+        *((f"--env {env} --preset paper --frames 300k", SEEDS) for env in ("distractor", "u_maze"))
+    )
+
+
+def ram() -> None:
+    _table(("--env montezuma_revenge --obs ram --frames 3M", SEEDS))
+
+
+def pixels() -> None:
+    _table(("--env montezuma_revenge --frames 4M", SEEDS[:1]))
+
+
+def point_mass() -> None:
+    _table(("--env point_mass", SEEDS[:1]), ("--env point_mass --method eddict_delta", SEEDS[:1]))
+
+
+if __name__ == "__main__":
+    main(worlds, paper, ram, pixels, point_mass)
