@@ -1,5 +1,6 @@
 from eddict.acting.policy import Policy
-from eddict.learning.network import Network, NetworkSettings
+from eddict.learning.network import Network
+from eddict.learning.parts import NetworkSettings
 
 
 def policy_for(spec, method, steps=5):

@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,3 +26,19 @@ def test_reach_goal(tmp_path):
 def test_skills_for_sb3(tmp_path):
     pytest.importorskip("stable_baselines3")
     assert first_number("skills_for_sb3.py", tmp_path) > -190
+
+
+def test_the_manuals_own_method_trains_and_is_imported_only_when_named(tmp_path):
+    example = (EXAMPLES / "count_method.py").read_text(encoding="utf-8")
+    assert example in (EXAMPLES.parent / "docs/new-method.md").read_text(encoding="utf-8")
+    shutil.copy(EXAMPLES / "count_method.py", tmp_path)
+
+    def cli(*words):
+        command = [sys.executable, "-P", "-m", "eddict", *words, "--json"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    summary = json.loads(cli(*re.search("eddict (train.*)", example)[1].split()).stdout)
+    assert summary["episodic_coverage"] > 30  # random actions cover about 22 cells
+    assert "Name it again, with --method" in cli("eval", summary["run"]).stderr
+    again = json.loads(cli("eval", summary["run"], "--method", "count_method:Counts").stdout)
+    assert again["episodic_coverage"] == summary["episodic_coverage"]

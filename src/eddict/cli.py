@@ -57,19 +57,27 @@ def _add_setting(group: Any, setting: Setting) -> str:
     return flag
 
 
-def _add_run_settings(parser: argparse.ArgumentParser) -> list[str]:
+def _add_run_settings(parser: argparse.ArgumentParser, argv: Sequence[str]) -> list[str]:
     """Adds a flag for every setting, and returns the flags."""
-    from eddict.runs.config import GROUPS
+    from eddict.runs.config import GROUPS, gather
 
     parser.epilog = "Defaults depend on the preset and the environment: see a run's config.toml."
     parser.add_argument("--config", metavar="FILE", help="settings in TOML; flags win over them")
     sections = {str(group.__doc__).rstrip("."): describe(group) for group in GROUPS}
-    owners: dict[Setting, list[str]] = {}
-    for name in methods.METHODS:
-        for setting in describe(methods.find(name)).values():
-            owners.setdefault(setting, []).append(name)
-    for setting, names in owners.items():
-        sections.setdefault(f"Only for {', '.join(names)}", {})[setting.name] = setting
+    # A user's own method brings flags of its own, so it must be found before they are parsed.
+    scout = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    scout.add_argument("--method")
+    scout.add_argument("--config")
+    early = scout.parse_known_args(argv)[0]
+    chosen = gather({"method": early.method}, None if early.method else early.config).get("method")
+    taken = {name for settings in sections.values() for name in settings}
+    owners: dict[str, dict[str, Setting]] = {}
+    for name, kind in map(methods.find, [*methods.METHODS, *filter(None, [chosen])]):
+        for key, setting in describe(kind).items():
+            if key not in taken:
+                owners.setdefault(key, {})[name] = setting
+    for key, by_method in owners.items():
+        sections.setdefault(f"For {', '.join(by_method)}", {})[key] = [*by_method.values()][-1]
     flags = ["--config"]
     for title, settings in sections.items():
         group = parser.add_argument_group(title)
@@ -82,7 +90,7 @@ def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     parser.add_argument("--out", metavar="FOLDER", help="default: a new folder under runs/")
     parser.add_argument("--quiet", action="store_true", help="show no progress")
     parser.add_argument("--json", action="store_true", help=_JSON_HELP)
-    args = _parse(parser, argv, ["--out", "--quiet", "--json", *_add_run_settings(parser)])
+    args = _parse(parser, argv, ["--out", "--quiet", "--json", *_add_run_settings(parser, argv)])
 
     from eddict.runs.train import run
 
@@ -101,12 +109,13 @@ def _eval(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="default: the run's")
     parser.add_argument("--explore", metavar="uniform|frontier", help="default: the run's")
     parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    parser.add_argument("--method", metavar="module:Class", help="if the run's is your own code")
     group = parser.add_argument_group("The environment, if not the run's or if it is your own code")
     flags = [_add_setting(group, setting) for setting in describe(EnvSettings).values()]
     args = _parse(parser, argv, ["--episodes", "--seed", "--explore", "--json", *flags])
 
     machine.cache_compilation()
-    agent, as_json = load(args.pop("run")), args.pop("json")
+    agent, as_json = load(args.pop("run"), args.pop("method")), args.pop("json")
     given = {name: value for name, value in args.items() if value is not None}
     _print_results(agent.evaluate(**given).figures(), as_json)
 
@@ -117,7 +126,7 @@ def _check(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     from eddict.runs.config import configure, gather
 
     parser.add_argument("ENV", nargs="?", help="the same as --env")
-    args = _parse(parser, argv, _add_run_settings(parser))
+    args = _parse(parser, argv, _add_run_settings(parser, argv))
     file, args["env"] = args.pop("config"), args.pop("ENV") or args["env"]
     for name, finding in check(configure(gather(args, file))):
         print(f"{name:17}{finding}", flush=True)

@@ -12,6 +12,7 @@ class Stream(enum.IntEnum):
     LEARNER = 1
     EVALUATOR = 2
     FINAL_EVALUATOR = 3
+    GUIDE = 4
 
     def of(self, seed: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(seed, spawn_key=(self.value,))

@@ -1,6 +1,7 @@
+import dataclasses
 from contextlib import closing
-from dataclasses import dataclass
 
+import jax
 import numpy as np
 import pytest
 from policies import policy_for
@@ -8,27 +9,24 @@ from scripted import clock_spec
 
 from eddict.acting.actor import Actor
 from eddict.acting.dither import GREEDY, Dither, epsilon_ladder
+from eddict.acting.policy import Cue
 from eddict.envs.catalog import specify
 from eddict.methods.eddict import Eddict
 from eddict.methods.random import Random
 from eddict.methods.random_held import RandomHeld
-
-
-@dataclass(frozen=True)
-class Paid(Random):
-    reads_reward = True
+from eddict.methods.task import Task
 
 
 def collect(spec, method, rounds, envs=3, steps=5, workers=2, seed=0):
     policy, seed = policy_for(spec, method, steps), np.random.SeedSequence(seed)
     with closing(Actor(spec, policy, np.ones(envs), seed, workers)) as actor:
-        return [actor.collect({}) for _ in range(rounds)]
+        return [actor.collect({}).unroll for _ in range(rounds)]
 
 
 @pytest.mark.parametrize("stack", [1, 4])
 def test_no_unroll_or_stack_mixes_episodes_and_no_step_is_lost(stack):
     lengths, steps = [7, 5, 1, 12, 10], []
-    for unroll in collect(clock_spec(lengths, stack), Paid(), rounds=9):
+    for unroll in collect(clock_spec(lengths, stack), Random(), rounds=9):
         (episode, t), n = unroll.frames[2].T, unroll.valid[2].sum()
         assert (episode == episode[0]).all()
         expected = t[stack - 1] + np.arange(1 - stack, 6).clip(max=n)
@@ -41,10 +39,6 @@ def test_no_unroll_or_stack_mixes_episodes_and_no_step_is_lost(stack):
         for episode, length in enumerate(lengths)
         for t in range(1, length + 1)
     ]
-
-
-def test_a_reward_free_method_is_given_no_feedback():
-    assert collect(clock_spec([3]), Random(), rounds=1)[0].feedback is None
 
 
 def test_a_world_keeps_its_final_state_and_then_restarts():
@@ -80,3 +74,29 @@ def test_an_action_is_held_across_unrolls_but_not_across_episodes():
     actions = np.hstack([dither.draw(7, np.array([False, restart])) for restart in (False, True)])
     changes = [np.flatnonzero(np.diff(row)) + 1 for row in actions]
     assert [c.tolist() for c in changes] == [[5, 10], [5, 7, 12]]
+
+
+def test_a_maze_task_pays_once_and_ends_the_episode():
+    spec = specify({"env": "u_maze"})
+    near = dataclasses.replace(spec, source=dataclasses.replace(spec.source, goal=(0.15, 0)))
+    unroll = collect(near, Random(), rounds=1, envs=20, steps=300)[0]
+    reward, terminated = unroll.feedback
+    arrived = ~unroll.valid[:, -1]
+    assert arrived.any()
+    np.testing.assert_array_equal(reward[arrived], unroll.last[arrived])
+    np.testing.assert_array_equal(reward, terminated)
+
+
+def test_a_soft_policy_samples_the_softmax_of_q():
+    spec, n = specify({"env": "u_maze"}), 20_000
+    policy = dataclasses.replace(policy_for(spec, Task()), temperature=0.1)
+    frames = np.full((n, 1, 4), 0.5, np.float32)
+
+    def q_values(net):
+        return net.q_values(net.embed(frames[:1]).q[0, 0], np.zeros(0))
+
+    q, weights = policy.network.init_with_output(jax.random.key(0), method=q_values)
+    luck = policy.luck(np.random.default_rng(0), n)[:, 0]
+    cue = Cue(np.zeros((n, 0)), True, 0, np.full(n, GREEDY), luck)
+    counts = np.bincount(policy.decide(weights, None, frames, cue).actions, minlength=9)
+    np.testing.assert_allclose(counts / n, jax.nn.softmax(q / 0.1), atol=0.01)

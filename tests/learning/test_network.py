@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from eddict.envs.spec import Spaces
-from eddict.learning.network import Network, NetworkSettings
+from eddict.learning.network import Network
 from eddict.learning.normaliser import STATS, Normaliser
 from eddict.learning.offsets import code_error, draw_offsets
+from eddict.learning.parts import NetworkSettings
 from eddict.learning.torsos import TORSOS
 from eddict.methods.eddict import Eddict
 

@@ -1,27 +1,16 @@
-from dataclasses import dataclass
-
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
 
 from eddict.envs.spec import Spaces
-from eddict.learning.method import Lesson, Method
-from eddict.learning.network import Network, NetworkSettings
+from eddict.learning.network import Network
+from eddict.learning.parts import NetworkSettings
 from eddict.learning.unroll import Feedback, Unroll
 from eddict.learning.update import LearnerSettings, initialise, objective, update
 from eddict.methods.eddict import Eddict
+from eddict.methods.task import Task
 
 SPACES = Spaces((2,), "float32", 3)
-
-
-@dataclass(frozen=True)
-class Task(Method):
-    reads_reward = True
-
-    def learn(self, heads, unroll, features):
-        reward, terminated = unroll.feedback
-        return Lesson(features[..., :0], reward, ~terminated, jnp.zeros(()), {})
 
 
 def one_step_then_padding(terminated=False):

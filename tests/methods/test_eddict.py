@@ -64,7 +64,7 @@ def test_the_learner_rebuilds_what_the_actor_acted_on(method):
     memory, conditions = method.memory(1), learn(method).condition
     for t in range(3):
         condition, record, memory = method.act(
-            HEADS, memory, Step(CODES[:, t], OFFSET, t == 0, t / 3)
+            HEADS, memory, Step(None, CODES[:, t], OFFSET, t == 0, t / 3)
         )
         np.testing.assert_allclose(condition, conditions[:, t], atol=1e-6)
         np.testing.assert_array_equal(record, OFFSET)

@@ -11,7 +11,7 @@ def test_the_paper_preset_has_the_published_settings():
         **{"option_steps": 20, "weight_period": 100, "code_dim": 2, "replay_size": 10**6},
         **{"learning_rate": 2e-4, "adam_epsilon": 1e-2, "trace_decay": 0.7, "discount": 0.99},
         **{"target_period": 100, "offsets": "ball", "relative_goal": False, "dense_reward": False},
-        **{"slowness": 0, "weight_decay": 0, "averaging": 1},
+        **{"slowness": 0, "haste": 0, "weight_decay": 0, "averaging": 1},
     }
     assert {name: values[name] for name in published} == published
 

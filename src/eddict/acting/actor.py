@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from eddict.acting.dither import Dither
+from eddict.acting.dither import GREEDY, HANDED_OVER, Dither
 from eddict.acting.driver import Driver, Plan, Rollout
 from eddict.acting.frontier import Frontier
 from eddict.acting.policy import Policy
@@ -14,7 +14,6 @@ from eddict.acting.pool_driver import PoolDriver
 from eddict.acting.scan_driver import ScanDriver
 from eddict.envs.spec import EnvSpec, Simulator
 from eddict.learning.network import Weights
-from eddict.learning.unroll import Unroll
 from eddict.settings import setting
 
 Draw = Callable[[np.random.Generator, int], np.ndarray]
@@ -44,13 +43,15 @@ class Actor:
         seed: np.random.SeedSequence,
         workers: int,
         frontier_shares: np.ndarray | float = 0.0,
+        own_share: float = 1.0,
         truth: bool = False,
         draw: Draw | None = None,
     ) -> None:
         """One environment for each of `epsilons`.
 
         `frontier_shares` is each one's chance of aiming an option at the frontier. Other options
-        come from `draw`, by default the method's prior.
+        come from `draw`, by default the method's prior. A guide plays `own_share` of the unrolls
+        and hands the rest over.
         """
         method, n = policy.network.method, len(epsilons)
         env_seed, own_seed = seed.spawn(2)
@@ -58,7 +59,7 @@ class Actor:
         self._rng = np.random.default_rng(own_seed)
         self._draw = draw or method.draw
         self._dither = Dither(method, spec.spaces.num_actions, epsilons, self._rng)
-        self._frontier_shares = frontier_shares
+        self._frontier_shares, self._own_share = frontier_shares, own_share
         self._frontier = Frontier(method, n) if np.any(frontier_shares) else None
         self._wants_codes = truth or self._frontier is not None
         self._driver: Driver
@@ -73,7 +74,8 @@ class Actor:
         n = len(self._ended)
         draw = self._draw(np.random.default_rng(0), n)
         dither = np.zeros((n, self._policy.steps), np.int32)
-        self._driver.warm_up(weights, Plan(self._ended, self._ended, draw, dither))
+        luck = self._policy.luck(np.random.default_rng(0), n)
+        self._driver.warm_up(weights, Plan(self._ended, self._ended, draw, dither, luck))
         if self._frontier:
             frames = self._policy.layout().frames
             self._policy.encode(weights, np.zeros((n, *frames.shape[1:]), frames.dtype))
@@ -86,22 +88,26 @@ class Actor:
             self._frontier.forget(restart)
             steered = self._rng.random(len(live)) < self._frontier_shares
             draw[steered] = self._frontier.choose(self._rng, np.flatnonzero(steered))
-        rollout = self._driver.play(weights, Plan(restart, live, draw, dither))
-        rollout = rollout._replace(unroll=rollout.unroll._replace(steered=steered))
+        handed_over = np.zeros_like(live)
+        if self._policy.guided:
+            handed_over = self._rng.random(len(live)) >= self._own_share
+            dither[handed_over[:, None] & (dither == GREEDY)] = HANDED_OVER
+        luck = self._policy.luck(self._rng, len(live))
+
+        rollout = self._driver.play(weights, Plan(restart, live, draw, dither, luck))
+        unroll = rollout.unroll._replace(steered=steered)
+        rollout = rollout._replace(unroll=unroll, handed_over=handed_over)
         self._ended = rollout.ended
         if self._wants_codes:
             codes = self._policy.encode(weights, rollout.unroll.frames)
             rollout = rollout._replace(codes=None if codes is None else np.asarray(codes))
         if self._frontier and rollout.codes is not None:
-            self._frontier.observe(rollout.codes, draw)
+            self._frontier.observe(rollout.codes, draw, attempted=~handed_over)
         return rollout
 
-    def collect(self, weights: Weights) -> Unroll:
-        """One unroll in every environment, holding only what the method may learn from."""
-        unroll = self.play(weights, self._ended, np.ones_like(self._ended)).unroll
-        if self._policy.network.method.reads_reward:
-            return unroll
-        return unroll._replace(feedback=None)
+    def collect(self, weights: Weights) -> Rollout:
+        """One unroll in every environment, from a new episode wherever the last has ended."""
+        return self.play(weights, self._ended, np.ones_like(self._ended))
 
     def close(self) -> None:
         self._driver.close()

@@ -4,7 +4,9 @@ import numpy as np
 
 from eddict.learning.method import Method
 
+# What a step can be given instead of a random action.
 GREEDY = -1
+HANDED_OVER = -2  # to the policy that is being guided
 
 
 def epsilon_ladder(highest: float, exponent: float, n: int) -> np.ndarray:

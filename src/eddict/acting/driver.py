@@ -1,9 +1,10 @@
 """The batched interface that all kinds of environment share."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from eddict.acting.policy import Cue
 from eddict.envs.spec import Truth
 from eddict.learning.network import Weights
 from eddict.learning.unroll import Unroll
@@ -16,6 +17,11 @@ class Plan(NamedTuple):
     live: np.ndarray  # bool [N]: play at all
     draw: np.ndarray  # [N, ...]
     dither: np.ndarray  # int [N, T]
+    luck: np.ndarray | None  # float [N, T], for a soft policy
+
+    def cue(self, t: Any, rows: slice = slice(None)) -> Cue:
+        luck = None if self.luck is None else self.luck[rows, t]
+        return Cue(self.draw[rows], t == 0, t, self.dither[rows, t], luck)
 
 
 class Rollout(NamedTuple):
@@ -25,6 +31,7 @@ class Rollout(NamedTuple):
     draw: np.ndarray  # [N, ...]
     ended: np.ndarray  # bool [N]: the environment now waits for a restart
     truth: Truth | None  # arrays [N, T + 1, ...]
+    handed_over: np.ndarray | None = None  # bool [N]: the guided policy played, not the guide
     codes: np.ndarray | None = None  # [N, T + 1, d], if they exist and are needed
 
 

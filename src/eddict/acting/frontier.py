@@ -41,7 +41,9 @@ class Frontier:
         novelty = 1 / (1 + visits) @ WEIGHTS
         return offsets[np.arange(len(rows)), np.sum(reached * novelty, axis=-1).argmax(1)]
 
-    def observe(self, codes: np.ndarray, offsets: np.ndarray) -> None:
+    def observe(
+        self, codes: np.ndarray, offsets: np.ndarray, attempted: np.ndarray | bool = True
+    ) -> None:
         """Takes in the [N, T + 1, d] codes of the options that had these [N, d] offsets."""
         row = np.arange(len(codes))[:, None]
         slots = self._slots(codes)
@@ -49,7 +51,7 @@ class Frontier:
         self._visits[row[..., None], np.arange(len(CELL_SIZES)), slots] += 1
         self._here[:] = codes[:, -1]
         goals = self._method.goal(codes[:, 0], offsets)
-        failed = np.linalg.norm(goals - self._here, axis=-1) > FAILED_MISS
+        failed = attempted & (np.linalg.norm(goals - self._here, axis=-1) > FAILED_MISS)
         self._failures[row[failed], self._slots(_way(self._here, goals))[failed, :, 0]] += 1
         self._failures[row, slots[..., 0]] = 0  # what was reached is no wall
 

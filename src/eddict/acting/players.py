@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from eddict.acting.dither import GREEDY, Dither
+from eddict.acting.driver import Plan
 from eddict.acting.frontier import Frontier
 from eddict.acting.planner import Planner
 from eddict.acting.policy import Cue, Policy
@@ -15,7 +16,7 @@ from eddict.learning.network import Weights
 
 _ONE_ROW = np.zeros(1, int)
 _GREEDY = np.full(1, GREEDY, np.int32)
-_RESTART = np.ones(1, bool)
+_ALL = np.ones(1, bool)
 
 
 @dataclass(frozen=True)
@@ -97,19 +98,23 @@ class Explorer(Player):
     def _cue(self, frames: np.ndarray) -> Cue:
         t = self._steps % self._policy.steps
         if t == 0:
-            self._actions = self._dither.draw(self._policy.steps, _RESTART & (self._steps == 0))
-            self._draw: np.ndarray = self._choose(frames)
+            restart = _ALL & (self._steps == 0)
+            dither = self._dither.draw(self._policy.steps, restart)
+            draw, luck = self._choose(frames), self._policy.luck(self._rng, 1)
+            self._plan: Plan = Plan(restart, _ALL, draw, dither, luck)
             self._seen = []
         self._seen.append(frames)
-        return Cue(self._draw, t == 0, t, self._actions[:, t])
+        return self._plan.cue(t)
 
     def _choose(self, frames: np.ndarray) -> np.ndarray:
         if self._frontier is None:
             return self._method.draw(self._rng, 1)
         if self._seen:
-            self._frontier.observe(self._encode(np.vstack([*self._seen, frames]))[None], self._draw)
+            self._frontier.observe(
+                self._encode(np.vstack([*self._seen, frames]))[None], self._plan.draw
+            )
         else:
-            self._frontier.forget(_RESTART)
+            self._frontier.forget(_ALL)
         return self._frontier.choose(self._rng, _ONE_ROW)
 
 

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.acting.dither import GREEDY
+from eddict.acting.dither import GREEDY, HANDED_OVER
 from eddict.learning.method import Step
 from eddict.learning.network import Network, Weights
 from eddict.learning.unroll import Array, Feedback, Unroll
@@ -20,7 +20,8 @@ class Cue(NamedTuple):
     draw: Array  # [B, ...]
     begins: Array  # bool []: the draw is new
     t: Array  # int []: the step within the unroll
-    dither: Array  # int [B]: a random action to take, or `GREEDY`
+    dither: Array  # int [B]: a random action to take, `GREEDY` or `HANDED_OVER`
+    luck: Array | None = None  # float [B], uniform: samples a soft policy; None acts greedily
 
 
 class Decision(NamedTuple):
@@ -35,6 +36,8 @@ class Policy:
 
     network: Network
     steps: int
+    temperature: float = 0.0  # of the softmax over Q
+    guided: "Policy | None" = None  # plays what is `HANDED_OVER`, with `weights["guided"]`
 
     def decide(self, weights: Weights, memory: Any, frames: Array, cue: Cue) -> Decision:
         """Acts on [B, stack, ...] frames."""
@@ -44,14 +47,27 @@ class Policy:
 
     @functools.partial(jax.jit, static_argnums=0)
     def _decide(self, weights: Weights, memory: Any, frames: Array, cue: Cue) -> Decision:
+        if self.guided:
+            other = self.guided._decide(
+                weights["guided"], None, frames, cue._replace(dither=GREEDY)
+            )
+            cue = cue._replace(
+                dither=jnp.where(cue.dither == HANDED_OVER, other.actions, cue.dither)
+            )
         return self._act(self.network.bind(weights), memory, frames, cue)
 
     def _act(self, net: Network, memory: Any, frames: Array, cue: Cue) -> Decision:
         features = net.embed(frames)
-        step = Step(features.method[:, 0], cue.draw, cue.begins, cue.t / self.steps)
+        step = Step(
+            features.frames, features.method[:, 0], cue.draw, cue.begins, cue.t / self.steps
+        )
         intent = net.method.act(net.heads, memory, step)
-        greedy = net.q_values(features.q[:, 0], intent.condition).argmax(-1)
-        actions = jnp.where(cue.dither == GREEDY, greedy, cue.dither)
+        q = net.q_values(features.q[:, 0], intent.condition)
+        chosen = q.argmax(-1)
+        if self.temperature and cue.luck is not None:
+            below = jax.nn.softmax((q - q.max(-1, keepdims=True)) / self.temperature).cumsum(-1)
+            chosen = (below[:, :-1] <= cue.luck[:, None]).sum(-1)
+        actions = jnp.where(cue.dither == GREEDY, chosen, cue.dither)
         return Decision(actions, intent.record, intent.memory)
 
     @functools.partial(jax.jit, static_argnums=0)
@@ -66,6 +82,11 @@ class Policy:
         if not self.network.method.learns:
             return None
         return self.network.bind(weights).encode(frames)
+
+    def luck(self, rng: np.random.Generator, n: int) -> np.ndarray | None:
+        """[n, T] values for `Cue.luck`, if the policy is soft."""
+        soft = self.temperature or (self.guided and self.guided.temperature)
+        return rng.random((n, self.steps), np.float32) if soft else None
 
     def layout(self) -> Unroll:
         """The shapes and types of one row of this policy's unrolls."""

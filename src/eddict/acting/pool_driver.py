@@ -6,7 +6,7 @@ import jax
 import numpy as np
 
 from eddict.acting.driver import Plan, Rollout
-from eddict.acting.policy import Cue, Decision, Policy
+from eddict.acting.policy import Decision, Policy
 from eddict.envs.pool import Pool
 from eddict.envs.spec import EnvSpec, Truth
 from eddict.envs.worker import IDLE, RESET
@@ -90,8 +90,7 @@ class PoolDriver:
         self, weights: Weights, plan: Plan, group: int, frames: np.ndarray, t: int
     ) -> Decision:
         rows = self._pool.groups[group]
-        cue = Cue(plan.draw[rows], t == 0, t, plan.dither[rows, t])
-        return self._policy.decide(weights, self._memory[group], frames, cue)
+        return self._policy.decide(weights, self._memory[group], frames, plan.cue(t, rows))
 
 
 def _join(pieces: list[list[Any]]) -> Any:

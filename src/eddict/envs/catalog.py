@@ -18,12 +18,14 @@ BUILT_IN = {
     "distractor": "the open, noisy world of the paper's demo",
     "point_mass": "a U-shaped wall in MuJoCo, from pixels (extra: mujoco)",
 }
+_MAZES = ("u_maze", "four_rooms")
 
 
-def specify(values: Mapping[str, Any]) -> EnvSpec:
+def specify(values: Mapping[str, Any], task: bool = False) -> EnvSpec:
     """The environment that the `EnvSettings` among `values` describe.
 
-    `env` and `position` may be callables, which are recorded by their labels.
+    `env` and `position` may be callables, which are recorded by their labels. With `task`, a
+    maze has its goal unless `values` say otherwise.
     """
     if isinstance(values.get("env"), gymnasium.Env | gymnasium.vector.VectorEnv):
         raise UsageError("training needs many environments: pass a function that makes one")
@@ -32,7 +34,10 @@ def specify(values: Mapping[str, Any]) -> EnvSpec:
     name = read(EnvSettings, values).env
 
     if (world := name.lower().replace("-", "_")) in BUILT_IN:
-        settings = _settings({**values, "env": world}, "distractor")
+        if world in _MAZES:
+            settings = _settings({"goal": task, **values, "env": world}, "distractor", "goal")
+        else:
+            settings = _settings({**values, "env": world}, "distractor")
         if world == "point_mass":
             return point_mass.specify(settings)
         from eddict.envs import world_env  # loads JAX

@@ -3,11 +3,7 @@
 The arena and the wall have the proportions of `u_maze`, and positions are scaled to [-1, 1].
 """
 
-import atexit
 import functools
-import importlib
-import os
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -65,23 +61,15 @@ _MODEL = f"""
 
 @functools.cache
 def _engine() -> tuple[Any, Any, Any]:
-    """MuJoCo, the model and a renderer, which all of a process's environments share."""
-    if sys.platform == "linux":
-        os.environ.setdefault("MUJOCO_GL", "egl")  # needs neither a display nor a GPU
-        os.environ.setdefault("LP_NUM_THREADS", "0")  # threads only slow so small a picture
+    """MuJoCo, the model and a camera, which all of a process's environments share."""
     try:
-        mujoco = importlib.import_module("mujoco")
-        model = mujoco.MjModel.from_xml_string(_MODEL)
-        renderer = mujoco.Renderer(model, SIDE, SIDE, max_geom=16)
+        import mujoco
+
+        from eddict.envs.camera import Camera
     except ModuleNotFoundError:
         raise UsageError("point_mass needs the extra: pip install 'eddict[mujoco]'") from None
-    except Exception as error:
-        raise UsageError(
-            f"point_mass cannot render ({error}). On Debian or Ubuntu, install libegl1, "
-            "libegl-mesa0, libgl1-mesa-dri and libopengl0."
-        ) from None
-    atexit.register(renderer.close)  # before EGL itself shuts down
-    return mujoco, model, renderer
+    model = mujoco.MjModel.from_xml_string(_MODEL)
+    return mujoco, model, Camera(model, SIDE)
 
 
 def _free_place(rng: np.random.Generator) -> np.ndarray:
@@ -99,7 +87,7 @@ class PointMass(gymnasium.Env[np.ndarray, np.ndarray]):
     render_mode = "rgb_array"
 
     def __init__(self, distractor: bool = True) -> None:
-        self._mujoco, self._model, self._renderer = _engine()
+        self._mujoco, self._model, self._camera = _engine()
         self._data = self._mujoco.MjData(self._model)
         self._distractor = distractor
         self.observation_space = gymnasium.spaces.Box(0, 255, (SIDE, SIDE, 3), np.uint8)
@@ -121,9 +109,7 @@ class PointMass(gymnasium.Env[np.ndarray, np.ndarray]):
         return self.render(), 0.0, False, False, self._info()
 
     def render(self) -> Any:
-        self._mujoco.mj_fwdPosition(self._model, self._data)
-        self._renderer.update_scene(self._data, "above")
-        return self._renderer.render()
+        return self._camera.picture(self._data)
 
     def _info(self) -> dict[str, Any]:
         return {

@@ -27,6 +27,9 @@ class EnvSettings:
         "auto", "what the agent sees; auto is pixels on Atari"
     )
     distractor: bool = setting(True, "built-in worlds: whether the distractor moves")
+    goal: bool = setting(
+        False, "mazes: a far goal pays 1 and ends the episode; on for task methods"
+    )
     sticky_actions: float = setting(0.0, "Atari: chance that a frame repeats the last action", 0, 1)
     env_kwargs: Json = setting(Json("{}"), "your environment: its keyword arguments, in JSON")
     position: str = setting(

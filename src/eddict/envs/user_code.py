@@ -21,7 +21,7 @@ def is_code(name: object) -> bool:
 
 def refuse_saved(saved: Mapping[str, object], given: Mapping[str, object]) -> None:
     """Refuses a run's settings that name code, unless the user has named it again."""
-    for name in ("env", "position"):
+    for name in ("env", "position", "method"):
         if name not in given and is_code(saved.get(name)):
             raise UsageError(
                 f"this run's {name} is {saved[name]}, and a saved run never makes us import code. "

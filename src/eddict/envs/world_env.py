@@ -22,7 +22,7 @@ def _step(world: World, seed: int, step: int, state: np.ndarray, action: int) ->
 
 
 class WorldEnv(gymnasium.Env[np.ndarray, Any]):
-    """One world. It pays no reward, and its info holds the fields of `Truth`."""
+    """One world. Its info holds the fields of `Truth`."""
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -46,8 +46,8 @@ class WorldEnv(gymnasium.Env[np.ndarray, Any]):
             _step(self.world, self._seed, self._steps, self._state, int(action))
         )
         observation, info = self._observe()
-        truncated = self._steps >= (self.world.episode_steps or np.inf)
-        return observation, 0.0, False, truncated, info
+        arrived = bool(self.world.at_goal(observation))
+        return observation, float(arrived), arrived, self.world.out_of_time(self._steps), info
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         return self._state.copy(), self.world.truth(self._state.copy())._asdict()
@@ -57,6 +57,8 @@ def specify(settings: EnvSettings) -> EnvSpec:
     if settings.obs not in ("auto", "state"):
         raise UsageError(f"{settings.env} has no obs {settings.obs!r}; choose 'state'")
     world = replace(WORLDS[settings.env], distractor=settings.distractor)
+    if not settings.goal:
+        world = replace(world, goal=None)
     steps = world.episode_steps
     spec = EnvSpec(
         replace(settings, obs="state"),
@@ -68,6 +70,7 @@ def specify(settings: EnvSettings) -> EnvSpec:
         protocol=(
             f"the state, {len(MOVES)} actions, a {'moving' if world.distractor else 'still'} "
             f"distractor, {f'episodes of {steps:,} steps' if steps else 'no resets'}"
+            + (f", a goal at {world.goal}" if world.goal else "")
         ),
         endless=steps is None,
         scatter=world.scatter,

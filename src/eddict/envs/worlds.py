@@ -15,6 +15,7 @@ from eddict.envs.spec import Truth
 
 GRID = 20  # coverage counts the cells of a GRID x GRID board
 DISTRACTOR_NOISE = 0.1
+GOAL_RADIUS = 0.1
 
 # Stay, four sides, four diagonals: the order of the paper's demo.
 _D = np.sqrt(0.5)
@@ -49,6 +50,7 @@ class World:
     noise: float = 0.005
     episode_steps: int | None = 1000  # None: no end
     distractor: bool = True
+    goal: tuple[float, float] | None = None  # reaching it pays 1 and ends the episode
 
     def reset(self, key: jax.Array, n: int) -> jax.Array:
         """[N, 4] first states."""
@@ -71,6 +73,13 @@ class World:
         distractor = jnp.clip(states[:, 2:] + self.distractor * DISTRACTOR_NOISE * drift, -1, 1)
         return jnp.column_stack([x, y, distractor])
 
+    def at_goal(self, states: Any) -> Any:
+        x, y = self.goal or (np.inf, np.inf)
+        return (states[..., 0] - x) ** 2 + (states[..., 1] - y) ** 2 < GOAL_RADIUS**2
+
+    def out_of_time(self, steps: Any) -> Any:
+        return steps >= (self.episode_steps or np.inf)
+
     def scatter(self, rng: np.random.Generator, n: int) -> tuple[np.ndarray, Truth]:
         """[n, 4] states, uniform over free space."""
         states = np.empty((0, 4), np.float32)
@@ -89,6 +98,6 @@ class World:
 
 WORLDS = {
     "distractor": World(_no_wall, start=None, stride=0.1, noise=0.2, episode_steps=None),
-    "u_maze": World(_u_wall, start=(0.0, 0.0)),
-    "four_rooms": World(_cross_wall, start=(-0.8, -0.8)),
+    "u_maze": World(_u_wall, start=(0.0, 0.0), goal=(0.0, -0.8)),
+    "four_rooms": World(_cross_wall, start=(-0.8, -0.8), goal=(0.8, 0.8)),
 }

@@ -4,7 +4,7 @@ A method is a frozen dataclass whose fields are its settings. It says what Q is 
 what Q is paid for. It never sees Q, the optimiser, the replay or the environment.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,17 +12,18 @@ import flax.linen as nn
 import jax
 import numpy as np
 
-from eddict.envs.spec import Spaces
+from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 
 Heads = Mapping[str, nn.Module]  # the method's own networks; call them like functions
-MakeHead = Callable[[int], nn.Module]  # output size -> an MLP of the run's width and depth
+Presets = Mapping[str, Mapping[str, object]]  # preset -> setting -> value
 
 
 class Step(NamedTuple):
     """One moment in B environments, as the actor sees it."""
 
-    features: jax.Array  # [B, F]
+    frames: jax.Array  # [B, stack, ...], normalised
+    features: jax.Array  # [B, F]: the torso's output
     draw: jax.Array  # [B, ...] from `Method.draw`; the same throughout an unroll
     begins: jax.Array  # bool []: the draw is new
     elapsed: jax.Array  # float []: t / T, the share of the unroll that has passed
@@ -43,7 +44,18 @@ class Lesson(NamedTuple):
     reward: jax.Array  # [B, T]
     continuation: jax.Array  # [B, T]: 0 where the return ends, 1 where it is discounted as usual
     loss: jax.Array  # []: trains the method's heads, and the torso under them
-    metrics: dict[str, jax.Array]
+    metrics: dict[str, jax.Array]  # scalars, logged as train_<name>
+
+
+class Guide(NamedTuple):
+    """A guide has its own network and learns from its own unrolls; the guided learns from all.
+
+    Only a method without skills or memory can be guided.
+    """
+
+    method: str
+    share: float  # its chance of playing each unroll
+    saved: str = ""  # the folder of a trained agent to use, unchanged, instead of training one
 
 
 @dataclass(frozen=True)
@@ -53,11 +65,16 @@ class Method:
     learns: ClassVar[bool] = True  # if not, every action is random
     reads_reward: ClassVar[bool] = False  # if not, `Unroll.feedback` is withheld
     # Settings, the method's own or shared ones, that differ from their defaults in each preset.
-    presets: ClassVar[Mapping[str, Mapping[str, object]]] = {}
+    presets: ClassVar[Presets] = {}
 
-    def heads(self, make_head: MakeHead, spaces: Spaces) -> Heads:
+    def heads(self, parts: Parts) -> Heads:
         """The networks that the method trains."""
         return {}
+
+    @property
+    def guide(self) -> "Guide | None":
+        """Another agent that plays some of this method's unrolls in training."""
+        return None
 
     # On the actor.
 
@@ -79,13 +96,13 @@ class Method:
     # On the learner.
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
-        """`features` is [B, T + 1, F]: the torso's output for each observation."""
+        """The unroll's frames are normalised, and [B, T + 1, F] `features` are the torso's."""
         raise NotImplementedError(f"{type(self).__name__} learns, so it must define learn()")
 
     # For evaluation, and for users of the trained agent.
 
-    def encode(self, heads: Heads, features: jax.Array) -> jax.Array | None:
-        """[..., F] features -> [..., d] codes, if the method learns a map."""
+    def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array | None:
+        """The [B, S, d] codes of S consecutive observations, if the method learns a map."""
         return None
 
     @property

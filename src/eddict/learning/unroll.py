@@ -45,6 +45,10 @@ class Unroll(NamedTuple):
         """[B, T + 1, ...] values of each observation -> [B, ...] at the last that was reached."""
         return values[np.arange(len(values)), self.valid.sum(1)]
 
+    def mean(self, values: jax.Array) -> jax.Array:
+        """[B, T] values of each step -> their mean over valid steps."""
+        return jnp.mean(values, where=self.valid)
+
     def total(self, values: jax.Array) -> jax.Array:
         """[B, T] values of each step -> their sum over valid steps, averaged over the batch."""
         return jnp.where(self.valid, values, 0).sum(1).mean()

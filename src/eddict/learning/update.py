@@ -9,7 +9,7 @@ import optax
 
 from eddict.learning.network import Network, Weights
 from eddict.learning.normaliser import STATS
-from eddict.learning.returns import peng_returns
+from eddict.learning.returns import q_lambda_returns
 from eddict.learning.unroll import Unroll
 from eddict.settings import setting
 
@@ -24,8 +24,10 @@ class LearnerSettings:
     learning_rate: float = setting(1e-3, "Adam's step size", 1e-12, 1)
     adam_epsilon: float = setting(1e-8, "Adam's ε", 1e-16)
     weight_decay: float = setting(0.0, "decoupled weight decay, as in AdamW", 0, 100)
+    reward_scale: float = setting(1.0, "multiplies the method's reward", 0)
     discount: float = setting(0.99, "γ", 0, 1)
     trace_decay: float = setting(0.7, "λ of Peng's Q(λ)", 0, 1)
+    action_entropy: float = setting(0.0, "α of soft Q(λ); 0 is Peng's Q(λ)", 0)
     target_period: int = setting(1, "updates between copies to the target network", 1, 10**9)
     averaging: int = setting(200, "updates that the saved weights are averaged over", 1, 10**9)
     replay_ratio: float = setting(4.0, "times that an unroll is replayed, on average", 1e-3, 1e3)
@@ -54,7 +56,7 @@ def objective(
 ) -> tuple[jax.Array, Metrics]:
     """The loss of a batch, for a network `net` that is bound to its weights."""
     features = net.embed(unroll.frames)
-    lesson = net.method.learn(net.heads, unroll, features.method)
+    lesson = net.method.learn(net.heads, unroll._replace(frames=features.frames), features.method)
     condition = jax.lax.stop_gradient(lesson.condition)
     q = net.q_values(features.q, condition)
 
@@ -63,11 +65,12 @@ def objective(
     else:
         old = net.clone().bind(target)
         q_target = old.q_values(old.embed(unroll.frames).q, condition)
-    returns = peng_returns(
-        r_t=lesson.reward,
+    returns = q_lambda_returns(
+        r_t=settings.reward_scale * lesson.reward,
         discount_t=settings.discount * lesson.continuation,
-        v_t=q_target[:, 1:].max(-1),
+        q_t=q_target[:, 1:],
         lambda_t=settings.trace_decay * ~unroll.last,  # what follows the last step is padding
+        alpha=settings.action_entropy,
     )
     q_taken = (q[:, :-1] * jax.nn.one_hot(unroll.actions, q.shape[-1])).sum(-1)
     td_loss = unroll.total((jax.lax.stop_gradient(returns) - q_taken) ** 2)
@@ -94,10 +97,11 @@ def update(
 
     def loss_of(params: Weights) -> tuple[jax.Array, tuple[Metrics, Weights]]:
         (loss, metrics), stats = network.apply(
-            {**state.weights, "params": params}, method=observe_and_score, mutable=STATS
+            {**state.weights, "params": params}, method=observe_and_score, mutable=STATS, rngs=noise
         )
         return loss, (metrics, stats)
 
+    noise = jax.random.fold_in(jax.random.key(0), state.updates)  # for heads that call make_rng
     params = state.weights["params"]
     gradients, (metrics, stats) = jax.grad(loss_of, has_aux=True)(params)
     change, optimiser = settings.optimiser.update(gradients, state.optimiser, params)

@@ -1,9 +1,10 @@
 """The methods, one file each. They are imported on demand, so listing them loads no JAX."""
 
 import pkgutil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from eddict.errors import unknown
+from eddict.envs import user_code
+from eddict.errors import UsageError, unknown
 
 if TYPE_CHECKING:
     from eddict.learning.method import Method
@@ -12,18 +13,36 @@ if TYPE_CHECKING:
 METHODS = {
     "eddict": "options that move by a random offset in a learned code space",
     "eddict_delta": "the paper's ablation: the offset itself is the goal",
+    "vic": "50 skills, told apart by where they start and end",
+    "rvic": "16 skills that cannot be told apart by their end alone",
+    "diayn": "skills told apart by every state that they visit",
+    "metra": "skills that go far in a space of temporal distances",
+    "rnd": "seeks states where a random network is hard to imitate",
+    "curiosity_inverse": "seeks surprise, in features that predict actions",
+    "curiosity_random": "seeks surprise, in random features",
+    "ngu": "seeks what is new in this episode and rare in all",
+    "apt": "seeks states far from their nearest neighbours",
     "random": "a uniformly random action at every step",
     "random_held": "uniformly random actions, each held for 5 steps",
+    "task": "Q(λ) on the environment's reward",
+    "task_ez": "the same, holding random actions for random times",
+    "task_eddict": "the same, with EDDICT playing half of the options",
 }
 
 
-def canonical(name: str) -> str:
-    spelling = name.lower().replace("-", "_")
-    if spelling not in METHODS:
-        raise unknown("method", name, METHODS, f"Choose from: {', '.join(METHODS)}.")
-    return spelling
+def find(method: Any) -> "tuple[str, type[Method]]":
+    """The recorded name and the class of a method given as a name, `module:Class` or a class."""
+    from eddict.learning.method import Method  # loads JAX
 
-
-def find(name: str) -> "type[Method]":
-    name = canonical(name)
-    return pkgutil.resolve_name(f"{__name__}.{name}:{name.title().replace('_', '')}")
+    if not isinstance(method, str):
+        name, kind = f"{method.__module__}:{getattr(method, '__name__', method)}", method
+    elif user_code.is_code(method):
+        name, kind = method, user_code.resolve(method)
+    elif (name := method.lower().replace("-", "_")) in METHODS:
+        kind = pkgutil.resolve_name(f"{__name__}.{name}:{name.title().replace('_', '')}")
+    else:
+        raise unknown("method", method, METHODS, "See `eddict list`.")
+    is_method = isinstance(kind, type) and issubclass(kind, Method)
+    if not is_method or "__dataclass_fields__" not in vars(kind):
+        raise UsageError(f"{name} must be a subclass of Method with @dataclass(frozen=True)")
+    return name, kind

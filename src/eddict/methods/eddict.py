@@ -5,7 +5,6 @@ z = f(s_0) + Δ. The predictor and the policy both minimise the miss, ‖z - f(s
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -14,9 +13,9 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from eddict.envs.spec import Spaces
-from eddict.learning.method import Heads, Intent, Lesson, MakeHead, Method, Step
+from eddict.learning.method import Heads, Intent, Lesson, Method, Presets, Step
 from eddict.learning.offsets import code_error, draw_offsets
+from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.settings import setting
 
@@ -32,10 +31,9 @@ class OffsetMethod(Method, ABC):
     relative_goal: bool = setting(True, "give Q the way left to go, z - f(s), and the time left")
     dense_reward: bool = setting(True, "pay for each step's progress, not for the final miss")
     slowness: float = setting(0.0, "weight of a penalty on each step's change of code", 0)
+    haste: float = setting(0.0, "extra discount on each step, so that options go straight", 0, 1)
 
-    presets: ClassVar[Mapping[str, Mapping[str, object]]] = {
-        "paper": {"relative_goal": False, "dense_reward": False, "slowness": 0.0}
-    }
+    presets: ClassVar[Presets] = {"paper": {"relative_goal": False, "dense_reward": False}}
 
     @property
     def offset_dim(self) -> int:
@@ -44,10 +42,10 @@ class OffsetMethod(Method, ABC):
     @abstractmethod
     def goal(self, code: Any, offset: Any) -> Any: ...
 
-    def heads(self, make_head: MakeHead, spaces: Spaces) -> Heads:
-        return {"predictor": make_head(self.code_dim)}
+    def heads(self, parts: Parts) -> Heads:
+        return {"predictor": parts.head(self.code_dim)}
 
-    def encode(self, heads: Heads, features: jax.Array) -> jax.Array:
+    def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array:
         return heads["predictor"](features)
 
     def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
@@ -57,14 +55,14 @@ class OffsetMethod(Method, ABC):
         return jnp.zeros((n, self.code_dim))  # the goal of the running option
 
     def act(self, heads: Heads, memory: jax.Array, step: Step) -> Intent:
-        code = self.encode(heads, step.features)
+        code = heads["predictor"](step.features)
         goal = jnp.where(step.begins, self.goal(code, step.draw), memory)
         condition = self._condition(goal, code, step.elapsed)
         # Replay keeps Δ and never z, which would go stale as f changes.
         return Intent(condition, record=step.draw, memory=goal)
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
-        codes = self.encode(heads, features)  # [B, T + 1, d]
+        codes = heads["predictor"](features)  # [B, T + 1, d]
         goal = self.goal(codes[:, :1], unroll.record[:, :1])  # [B, 1, d]
         miss = jnp.sum((goal - codes) ** 2, axis=-1)  # [B, T + 1]
         fair = jnp.ones(len(miss)) - unroll.steered
@@ -75,7 +73,7 @@ class OffsetMethod(Method, ABC):
             condition=self._condition(goal, codes, elapsed),
             # The dense rewards sum to the sparse one plus the first miss, which no action changes.
             reward=-jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last,
-            continuation=~unroll.last,
+            continuation=(1 - self.haste) * ~unroll.last,
             loss=predictor_loss + self.slowness * unroll.total(change),
             metrics={"code_error": code_error(predictor_loss, self.code_dim)},
         )

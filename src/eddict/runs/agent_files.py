@@ -14,11 +14,14 @@ from eddict import methods
 from eddict.acting.graph import CodeGraph
 from eddict.acting.policy import Policy
 from eddict.agent import Agent
+from eddict.envs import user_code
 from eddict.envs.actions import Actions
 from eddict.envs.observations import Entry, Observations
 from eddict.envs.spec import EnvSettings, Interface, Spaces
 from eddict.errors import UsageError
-from eddict.learning.network import Network, NetworkSettings
+from eddict.learning.method import Method
+from eddict.learning.network import Network
+from eddict.learning.parts import NetworkSettings
 from eddict.settings import read
 
 FORMAT = 1
@@ -37,6 +40,7 @@ def save_agent(agent: Agent, folder: Path) -> None:
         "frames": agent.frames,
         "explore": agent.explore,
         "option_steps": agent.policy.steps,
+        "temperature": agent.policy.temperature,
         "method_settings": dataclasses.asdict(network.method),
         "network": dataclasses.asdict(network.settings),
         "env": dataclasses.asdict(agent.env),
@@ -53,14 +57,19 @@ def save_agent(agent: Agent, folder: Path) -> None:
     draft.rename(folder)
 
 
-def load_agent(folder: Path) -> Agent:
+def load_agent(folder: Path, method: str | type[Method] | None) -> Agent:
     try:
         saved = _tuples(json.loads((folder / DESCRIPTION).read_bytes()))
         if saved["format"] > FORMAT:
             raise UsageError(f"it has format {saved['format']}, so it needs a newer eddict")
+        if method is None:
+            user_code.refuse_saved({"method": saved["method"]}, given={})
+        name, kind = methods.find(method or saved["method"])
+        if name.rpartition(":")[2] != saved["method"].rpartition(":")[2]:
+            raise UsageError(f"its method is {saved['method']}, not {name}")
         network = Network(
             read(NetworkSettings, saved["network"]),
-            read(methods.find(saved["method"]), saved["method_settings"]),
+            read(kind, saved["method_settings"]),
             Spaces(**saved["spaces"]),
         )
         arrays = safetensors.numpy.load((folder / WEIGHTS).read_bytes())
@@ -72,7 +81,7 @@ def load_agent(folder: Path) -> Agent:
             saved["frames"],
             saved["explore"],
             _interface(**saved["interface"]),
-            Policy(network, saved["option_steps"]),
+            Policy(network, saved["option_steps"], saved["temperature"]),
             jax.device_put(unflatten_dict(arrays, sep="/")),
             CodeGraph(**safetensors.numpy.load_file(graph)) if graph.exists() else None,
         )

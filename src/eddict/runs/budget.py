@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import jax
+
 from eddict import machine
 from eddict.envs.spec import Simulator
 from eddict.errors import UsageError
+from eddict.learning.parts import Parts
 from eddict.learning.replay import unroll_bytes
 from eddict.learning.torsos import TORSOS
 from eddict.runs.config import Config
@@ -21,8 +24,8 @@ _DEVICE_SHARE = 0.8  # of a GPU's memory, for the replay and the learner togethe
 def fit(config: Config) -> tuple[Config, int]:
     """The config with `replay_on` decided, and the number of unrolls to make room for."""
     size, envs = config.learner.replay_size, config.actor.envs
-    each = unroll_bytes(config.policy.layout())
-    learner = _learner_bytes(config, each) if config.method.learns else 0
+    each = sum(unroll_bytes(role.policy.layout()) for role in config.roles or [config])
+    learner = sum(_learner_bytes(role, each) for role in config.roles)
 
     place = config.learner.replay_on
     device_room = _DEVICE_SHARE * machine.accelerator_memory() - learner
@@ -66,16 +69,19 @@ def _fillable(config: Config) -> float:
 
 
 def _learner_bytes(config: Config, each: int) -> float:
-    """Activations, and the weights with their gradients, moments and copies."""
+    """Activations, the weights with their gradients, moments and copies, and acting memory."""
     network, spaces = config.network, config.env.spaces
-    torsos = 1 if network.shared_torso else 2
+    heads = config.method.heads(Parts(network, spaces)).values()
+    torsos = 2 - network.shared_torso + sum(isinstance(head, Parts.NETWORKS) for head in heads)
     layers = torsos + 2 * network.head_depth + 2
     frames = config.actor.option_steps + spaces.stack
     floats = (
         torsos * TORSOS[network.torso].expansion * spaces.frame_size + 8 * layers * network.width
     )
     weights = network.width * (torsos * spaces.frame_size * spaces.stack + layers * network.width)
-    return config.learner.batch_size * (3 * each + 4 * frames * floats) + 4 * 10 * weights
+    memory = unroll_bytes(jax.eval_shape(lambda: config.method.memory(1)))
+    batch = config.learner.batch_size * (3 * each + 4 * frames * floats)
+    return batch + 4 * 10 * weights + 4 * max(config.actor.envs, 20) * memory
 
 
 def _gb(size: float) -> str:

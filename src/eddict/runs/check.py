@@ -32,7 +32,7 @@ def check(config: Config) -> Iterator[tuple[str, str]]:
     yield "one environment", f"{len(second) / seconds:,.0f} steps/s"
 
     config, capacity = budget.fit(config)
-    each = unroll_bytes(config.policy.layout())
+    each = sum(unroll_bytes(role.policy.layout()) for role in config.roles)
     yield "replay", f"{capacity * each / 1e6:,.1f} MB for {capacity:,} unrolls of {each:,} bytes"
     machine.cache_compilation()
     with closing(Trainer(config, capacity)) as trainer:

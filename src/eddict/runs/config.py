@@ -11,14 +11,17 @@ from typing import Any, Literal
 from eddict import machine, methods
 from eddict.acting.actor import ActorSettings
 from eddict.acting.policy import Policy
+from eddict.agent import Agent
 from eddict.envs import user_code
 from eddict.envs.catalog import specify
 from eddict.envs.spec import EnvSettings, EnvSpec
 from eddict.errors import UsageError, unknown
 from eddict.learning.method import Method
-from eddict.learning.network import Network, NetworkSettings
+from eddict.learning.network import Network
+from eddict.learning.parts import NetworkSettings
 from eddict.learning.update import LearnerSettings
 from eddict.runs import presets
+from eddict.runs.store import load
 from eddict.settings import describe, read, setting
 
 
@@ -49,10 +52,23 @@ class Config:
     actor: ActorSettings
     learner: LearnerSettings
     method: Method
+    guide: "Config | Agent | None" = None  # the method's guide: one to train, or a trained one
 
     @property
     def policy(self) -> Policy:
-        return Policy(Network(self.network, self.method, self.env.spaces), self.actor.option_steps)
+        network = Network(self.network, self.method, self.env.spaces)
+        return Policy(network, self.actor.option_steps, self.learner.action_entropy)
+
+    @property
+    def roles(self) -> "list[Config]":
+        """A config for each network that the run trains."""
+        guide = [self.guide] if isinstance(self.guide, Config) else []
+        return [self, *guide] if self.method.learns else []
+
+    @property
+    def leader(self) -> Policy:
+        """The policy that draws skills in training: the guide's, if there is one."""
+        return replace(self.guide.policy, guided=self.policy) if self.guide else self.policy
 
     @property
     def workers(self) -> int:
@@ -61,7 +77,8 @@ class Config:
     def values(self) -> dict[str, Any]:
         """Every setting, in the form that `configure` takes."""
         groups = (self.run, self.env.settings, self.network, self.actor, self.learner, self.method)
-        return {name: value for g in groups for name, value in dataclasses.asdict(g).items()}
+        values = {name: value for g in groups for name, value in dataclasses.asdict(g).items()}
+        return self.guide.values() | values if isinstance(self.guide, Config) else values
 
 
 def read_toml(path: Path) -> dict[str, object]:
@@ -92,20 +109,19 @@ def gather(flags: Mapping[str, object], file: str | os.PathLike[str] | None) -> 
     return saved | given
 
 
-def configure(given: Mapping[str, object]) -> Config:
+def configure(given: Mapping[str, Any]) -> Config:
     """Fills in what is not `given` from the preset, and refuses what cannot work."""
-    chosen = read(RunSettings, given)
-    name = methods.canonical(chosen.method)
-    method = methods.find(name)
-    _check_names(given, name)
-    spec = specify(given)
+    name, kind = methods.find(given.get("method", RunSettings.method))
+    given = {**given, "method": name}
+    chosen, guide = read(RunSettings, given), read(kind, given).guide
+    kinds = [kind, *([methods.find(guide.method)[1]] if guide and not guide.saved else [])]
+    _check_names(given, name, kinds)
+    spec = specify(given, task=kind.reads_reward)
 
-    values = presets.defaults(chosen.preset, spec, method)
+    values = presets.defaults(chosen.preset, spec, kinds)
     if chosen.minutes:
         values["frames"] = 0  # the preset's budget must not cut a timed run short
-    values |= {**given, "method": name}
-    if not read(method, values).offset_dim and "explore" not in given:
-        values["explore"] = "uniform"
+    values |= given
     network = read(NetworkSettings, values)
     if network.precision == "auto":
         network = replace(network, precision="bfloat16" if machine.has_accelerator() else "float32")
@@ -115,16 +131,25 @@ def configure(given: Mapping[str, object]) -> Config:
         network,
         read(ActorSettings, values),
         read(LearnerSettings, values),
-        read(method, values),
+        read(kind, values),
     )
+    if guide and guide.saved:
+        config = replace(config, guide=load(guide.saved))
+    elif guide:
+        run = replace(config.run, method=guide.method)
+        config = replace(config, guide=replace(config, run=run, method=read(kinds[1], values)))
+    if not config.leader.network.method.offset_dim and "explore" not in given:
+        config = replace(config, actor=replace(config.actor, explore="uniform"))
     _check_values(config)
     return config
 
 
-def _check_names(given: Mapping[str, object], method: str) -> None:
-    known = [name for group in (*GROUPS, methods.find(method)) for name in describe(group)]
+def _check_names(given: Mapping[str, object], method: str, kinds: list[type[Method]]) -> None:
+    known = [name for group in (*GROUPS, *kinds) for name in describe(group)]
+    for name in {name for name in known if known.count(name) > 1}:
+        raise UsageError(f"{method} has a setting {name}, but that name is taken; rename it")
     for name in sorted(given.keys() - set(known)):
-        if owners := [other for other in methods.METHODS if name in describe(methods.find(other))]:
+        if owners := [m for m in methods.METHODS if name in describe(methods.find(m)[1])]:
             raise UsageError(f"{name} is a setting of {' and '.join(owners)}, not of {method}")
         raise unknown("setting", name, known, "See `eddict train --help`.")
 
@@ -137,10 +162,17 @@ def _check_values(config: Config) -> None:
         raise UsageError(f"torso {config.network.torso!r} needs pixels; for {obs} choose 'mlp'")
     if config.network.torso == "nature" and min(config.env.spaces.frame_shape[:2]) < 36:
         raise UsageError("torso 'nature' needs images of at least 36x36; choose 'light'")
-    if config.actor.explore == "frontier" and not config.method.offset_dim:
+    if config.actor.explore == "frontier" and not config.leader.network.method.offset_dim:
         raise UsageError(f"{config.run.method} has no map to explore; choose explore 'uniform'")
     if config.learner.replay_size < config.actor.envs:
         raise UsageError(
             f"replay_size must be at least {config.actor.envs}, to hold an unroll from each "
             f"of the envs, not {config.learner.replay_size}"
         )
+    if isinstance(guide := config.guide, Agent):
+        if not guide.policy.network.method.learns:
+            raise UsageError(f"the saved guide is {guide.method}, which has no policy to follow")
+        if guide.interface != config.env.interface:
+            raise UsageError(f"the saved guide has the spaces of {guide.env.env} ({guide.env.obs})")
+        if guide.policy.steps != config.actor.option_steps:
+            raise UsageError(f"option_steps must be {guide.policy.steps}, as in the saved guide")

@@ -26,12 +26,12 @@ class Monitor:
         return trainer.frames >= self._next_frames and self._credit(trainer) >= self._rounds_wanted
 
     def evaluate(self, trainer: Trainer) -> dict[str, Any]:
-        config = self._config
+        config, agent = self._config, trainer.agent()
         if self._evaluator is None:
             seed = Stream.EVALUATOR.of(config.run.seed)
-            frontier = config.actor.explore == "frontier"
+            frontier = agent.explore == "frontier"
             self._evaluator = Evaluator(config.env, config.policy, seed, config.workers, frontier)
-        result = self._evaluator.evaluate(trainer.weights, EPISODES, self._credit(trainer))
+        result = self._evaluator.evaluate(agent.weights, EPISODES, self._credit(trainer))
         self._rounds_spent += result.rounds
         # If the episodes did not fit, save up for twice as long before trying again.
         self._rounds_wanted = result.rounds * (1 if result.episodes else 2)

@@ -7,9 +7,9 @@ from eddict.machine import cores
 Values = dict[str, object]
 
 # By family of environment.
-_BUDGETS: dict[str, Values] = {
+_BOTH: dict[str, Values] = {
     "world": {"frames": 1_000_000, "eval_every": 250_000},
-    "atari": {"frames": 5_000_000, "eval_every": 500_000},
+    "atari": {"clip_rewards": True, "frames": 5_000_000, "eval_every": 500_000},
     "gymnasium": {"frames": 500_000, "eval_every": 100_000},
 }
 _FAST: dict[str, Values] = {
@@ -20,7 +20,7 @@ _FAST: dict[str, Values] = {
         "width": 64,
         "learning_rate": 2e-3,
         "weight_decay": 0.2,
-        "discount": 0.9,
+        "haste": 0.1,
         "slowness": 0.5,
         "replay_ratio": 2,
         "replay_size": 8192,
@@ -55,13 +55,15 @@ _PAPER: Values = {
 _PAPER_PIXELS: Values = {"torso": "impala", "shared_torso": True}
 
 
-def defaults(preset: str, spec: EnvSpec, method: type[Method]) -> Values:
-    """A preset's values on this environment. Those that `method` does not have go unused."""
+def defaults(preset: str, spec: EnvSpec, kinds: list[type[Method]]) -> Values:
+    """A preset's values on this environment. Those that no method in `kinds` has go unused."""
     pixels = spec.spaces.is_image
-    values: Values = {"option_steps": spec.option_steps, **_BUDGETS[spec.family]}
+    values: Values = {"option_steps": spec.option_steps, **_BOTH[spec.family]}
     if preset == "paper":
         values |= _PAPER | (_PAPER_PIXELS if pixels else {})
     else:
         values["envs"] = max(32, 8 * cores())  # a worker needs a few in each group to keep busy
         values |= _FAST[spec.family] | (_FAST_PIXELS if pixels else {})
-    return values | dict(method.presets.get(preset, {}))
+    for kind in reversed(kinds):
+        values |= kind.presets.get(preset, {})
+    return values

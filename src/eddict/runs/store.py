@@ -17,6 +17,7 @@ import tomli_w
 from eddict.acting.evaluation import Map
 from eddict.agent import Agent
 from eddict.errors import UsageError
+from eddict.learning.method import Method
 from eddict.runs.agent_files import DESCRIPTION, load_agent, save_agent
 
 KEPT_CHECKPOINTS = 2
@@ -34,6 +35,7 @@ class RunFolder:
         self.tensorboard = path / "tensorboard"
         self.checkpoints = path / "checkpoints"
         self.agent = path / "agent"
+        self.guide = path / "guide"
         self.codes = path / "codes.safetensors"
         self.summary = path / "summary.json"
         self.report = path / "report.html"
@@ -126,9 +128,10 @@ class RunFolder:
         return sorted(self.checkpoints.glob("[0-9]*"))
 
 
-def load(path: str | os.PathLike[str]) -> Agent:
+def load(path: str | os.PathLike[str], method: str | type[Method] | None = None) -> Agent:
     """The agent of a run, of an unfinished run's newest checkpoint, or of an agent's own folder.
 
-    It needs no environment and no GPU, and imports nothing that the folder names.
+    It needs no environment and no GPU, and imports nothing that the folder names: a `method`
+    of your own must be given again.
     """
-    return load_agent(RunFolder(Path(path).expanduser()).newest_agent())
+    return load_agent(RunFolder(Path(path).expanduser()).newest_agent(), method)

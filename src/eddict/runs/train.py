@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ def train(
     out: StrPath | None = None,
     config: StrPath | None = None,
     quiet: bool = False,
-    **settings: object,
+    **settings: Any,
 ) -> Agent:
     """Trains an agent and writes its run folder.
 
@@ -44,7 +45,8 @@ def train(
         quiet: show no progress.
         **settings: any flag of `eddict train`, such as `method`, `frames` or `seed`.
     """
-    return load(run({**settings, "env": env, "out": out}, config, quiet).path)
+    folder = run({**settings, "env": env, "out": out}, config, quiet)
+    return load(folder.path, settings.get("method"))
 
 
 def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFolder:
@@ -55,7 +57,7 @@ def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFo
     display = Display(quiet)
     folder = None if out is None else RunFolder(Path(str(out)).expanduser())
     if folder and folder.holds(config.values()):
-        if callable(given.get("env")):  # a label cannot tell whether its code has changed
+        if any(map(callable, given.values())):  # a label cannot tell whether its code has changed
             raise UsageError(f"{folder.path} already holds a run. Load it, or choose another out.")
         display.say(f"{folder.path} already holds this run, finished.")
         return folder
@@ -115,7 +117,7 @@ class _Schedule:
             line = self._line(updates)
             updates, logged = [], trainer.frames // settings.log_every
             if evaluate:
-                self.folder.save_checkpoint(trainer.agent(with_graph=False))
+                self.folder.save_checkpoint(trainer.agent())
                 paused = time.perf_counter()
                 line |= self.monitor.evaluate(trainer)
                 self.monitor_seconds += time.perf_counter() - paused
@@ -127,6 +129,8 @@ class _Schedule:
     def finish(self, last_line: dict[str, Any]) -> None:
         agent, episodes = self.trainer.agent(with_graph=True), self.config.run.eval_episodes
         save_agent(agent, self.folder.agent)
+        if guide := self.trainer.trained_guide():
+            save_agent(guide, self.folder.guide)
         self.display.say(f"Evaluating {episodes} episodes.")
         result = agent.evaluate_on(self.config.env, self.config.workers, episodes)
         figures = result.figures()
@@ -143,11 +147,13 @@ class _Schedule:
         self.folder.save_results(summary, result.map)
 
     def _line(self, updates: list[dict[str, np.ndarray]]) -> dict[str, Any]:
-        names = updates[0] if updates else ()
+        history = defaultdict(list)
+        for name, value in (item for update in updates for item in update.items()):
+            history[f"train_{name}"].append(value)
         return {
             "frames": self.trainer.frames,
             "seconds": self.train_seconds,
             "frames_per_second": self.trainer.frames / self.train_seconds,
             "updates": self.trainer.updates,
-            **{f"train_{name}": float(np.mean([u[name] for u in updates])) for name in names},
+            **{name: float(np.mean(values)) for name, values in history.items()},
         }

@@ -1,4 +1,4 @@
-"""The actor, the replay and the learner, advancing a round at a time."""
+"""The actor and the learners, advancing a round at a time."""
 
 import math
 from concurrent.futures import ThreadPoolExecutor
@@ -7,16 +7,14 @@ import numpy as np
 
 from eddict.acting.actor import Actor
 from eddict.acting.dither import epsilon_ladder
-from eddict.acting.graph import CodeGraph
 from eddict.agent import Agent
 from eddict.errors import RunError
-from eddict.learning.learner import Learner
 from eddict.learning.network import Weights
-from eddict.learning.replay import Replay
 from eddict.runs.config import Config
+from eddict.runs.role import Role
 from eddict.seeds import Stream
 
-GRAPH_UNROLLS = 8192
+Metrics = dict[str, np.ndarray]
 
 
 class Trainer:
@@ -26,81 +24,85 @@ class Trainer:
     """
 
     def __init__(self, config: Config, capacity: int) -> None:
-        """Starts the environments and compiles. The replay holds `capacity` unrolls."""
-        settings, policy, seed = config.actor, config.policy, config.run.seed
+        """Starts the environments and compiles. Each replay holds `capacity` unrolls."""
+        settings, seed = config.actor, config.run.seed
         self._config = config
         self._fetch_period = math.ceil(settings.weight_period / settings.option_steps)
         self.rounds = 0
         self.frames = 0
 
-        self._learning: tuple[Learner, Replay] | None = None
-        if config.method.learns:
-            layout = policy.layout()
-            self._learning = (
-                Learner(policy.network, config.learner, layout, Stream.LEARNER.of(seed)),
-                Replay(layout, capacity, on_device=config.learner.replay_on == "device"),
-            )
+        streams = (Stream.LEARNER, Stream.GUIDE)
+        roles = [Role(c, capacity, s.of(seed)) for c, s in zip(config.roles, streams, strict=False)]
+        self._own, self._guide = (*roles, None, None)[:2]
         self._thread = ThreadPoolExecutor(1, "learner")
-        self._acting_weights = self.weights
-        epsilons = epsilon_ladder(settings.epsilon, settings.epsilon_exponent, settings.envs)
-        share = settings.frontier_share * (settings.explore == "frontier")
-        stream = Stream.ACTOR.of(seed)
-        self._actor = Actor(config.env, policy, epsilons, stream, config.workers, share)
-        self._actor.warm_up(self.weights)
-
-    @property
-    def weights(self) -> Weights:
-        """The weights to evaluate and save."""
-        return self._learning[0].average if self._learning else {}
+        self._acting_weights = self._fetch()
+        self._actor = Actor(
+            config.env,
+            config.leader,
+            epsilon_ladder(settings.epsilon, settings.epsilon_exponent, settings.envs),
+            Stream.ACTOR.of(seed),
+            config.workers,
+            frontier_shares=settings.frontier_share * (settings.explore == "frontier"),
+            own_share=config.method.guide.share if config.method.guide else 1.0,
+        )
+        self._actor.warm_up(self._acting_weights)
 
     @property
     def updates(self) -> int:
-        return self._learning[0].updates if self._learning else 0
+        return self._own.learner.updates if self._own else 0
 
-    def round(self) -> list[dict[str, np.ndarray]]:
+    def round(self) -> list[Metrics]:
         """Returns the metrics of each update made."""
-        self.rounds += 1
-        if self._learning is None:
-            unroll, metrics = self._actor.collect(self._acting_weights), []
-        else:
-            learner, replay = self._learning
-            updates = self._thread.submit(learner.catch_up, replay)
-            unroll, metrics = self._actor.collect(self._acting_weights), updates.result()
-            replay.add(unroll)
-            if self.rounds % self._fetch_period == 0:
-                self._acting_weights = learner.weights
-        if not all(np.isfinite(update["loss"]) for update in metrics):
-            raise RunError(f"the loss is not finite at frame {self.frames:,}; lower learning_rate")
+        learning = self._thread.submit(self._learn)
+        rollout = self._actor.collect(self._acting_weights)
+        metrics = learning.result()
+        if self._own:
+            self._own.remember(rollout.unroll)
+        if self._guide and rollout.handed_over is not None:
+            self._guide.remember(rollout.unroll, ~rollout.handed_over)
 
-        self.frames += int(unroll.valid.sum()) * self._config.env.action_repeat
+        self.frames += int(rollout.unroll.valid.sum()) * self._config.env.action_repeat
+        self.rounds += 1
+        if self.rounds % self._fetch_period == 0:
+            self._acting_weights = self._fetch()
         return metrics
 
-    def agent(self, with_graph: bool) -> Agent:
-        config = self._config
+    def agent(self, with_graph: bool = False) -> Agent:
+        return self._agent(self._config, self._own, with_graph)
+
+    def trained_guide(self) -> Agent | None:
+        return self._agent(self._guide.config, self._guide, True) if self._guide else None
+
+    def close(self) -> None:
+        self._actor.close()
+        self._thread.shutdown()
+
+    def _learn(self) -> list[Metrics]:
+        metrics = []
+        for prefix, role in (("", self._own), ("guide_", self._guide)):
+            for update in role.learner.catch_up(role.replay) if role else ():
+                if not np.isfinite(update["loss"]):
+                    where = f"at frame {self.frames:,}"
+                    raise RunError(f"the loss is not finite {where}; try a lower learning_rate")
+                metrics.append({prefix + name: value for name, value in update.items()})
+        return metrics
+
+    def _fetch(self) -> Weights:
+        """The newest weights, for `Config.leader`."""
+        own = self._own.learner.weights if self._own else {}
+        if isinstance(self._config.guide, Agent):
+            return {**self._config.guide.weights, "guided": own}
+        return {**self._guide.learner.weights, "guided": own} if self._guide else own
+
+    def _agent(self, config: Config, role: Role | None, with_graph: bool) -> Agent:
         return Agent(
             method=config.run.method,
             env=config.env.settings,
             seed=config.run.seed,
             frames=self.frames,
-            explore=config.actor.explore,
+            explore=config.actor.explore if config.method.offset_dim else "uniform",
             interface=config.env.interface,
             policy=config.policy,
-            weights=self.weights,
-            graph=self._graph() if with_graph else None,
+            weights=role.learner.average if role else {},
+            graph=role.graph() if role and with_graph else None,
         )
-
-    def _graph(self) -> CodeGraph | None:
-        """Codes drift in training, so the graph is made last, from replay and the final map."""
-        if not (self._learning and len(self._learning[1]) and self._config.method.offset_dim):
-            return None
-        replay, policy, size = self._learning[1], self._config.policy, self._config.actor.envs
-        batches = math.ceil(min(len(replay), GRAPH_UNROLLS) / size)
-        rows = np.linspace(0, len(replay) - 1, batches * size).round().astype(int)
-        frames = (replay.rows(batch).frames for batch in rows.reshape(batches, size))
-        return CodeGraph.of(
-            np.concatenate([np.asarray(policy.encode(self.weights, x)) for x in frames])
-        )
-
-    def close(self) -> None:
-        self._actor.close()
-        self._thread.shutdown()

@@ -1,0 +1,88 @@
+"""APT: Liu and Abbeel (2021), "Behavior From the Void: Unsupervised Active Pre-Training"."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import optax
+
+from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.parts import Parts
+from eddict.learning.unroll import Unroll
+from eddict.methods.novelty import AS_PUBLISHED, Moments, NoveltyMethod
+from eddict.settings import setting
+
+MAX_SHIFT = 4  # pixels
+TEMPERATURE = 0.07
+
+
+class RandomShift(nn.Module):
+    """Moves each row of [B, stack, rows, columns, channels] frames by a few pixels."""
+
+    @nn.compact
+    def __call__(self, frames: jax.Array) -> jax.Array:
+        margin = (MAX_SHIFT, MAX_SHIFT)
+        padded = jnp.pad(frames, ((0, 0), (0, 0), margin, margin, (0, 0)), mode="edge")
+        corners = jax.random.randint(self.make_rng(), (len(frames), 2), 0, 2 * MAX_SHIFT + 1)
+        return jax.vmap(lambda x, at: jax.lax.dynamic_slice(x, (0, *at, 0), frames.shape[1:]))(
+            padded, corners
+        )
+
+
+def contrastive_loss(views: jax.Array) -> jax.Array:
+    """SimCLR's loss on [2n, E] embeddings, where rows i and n + i show the same observation."""
+    unit = views * jax.lax.rsqrt(jnp.sum(views**2, axis=-1, keepdims=True) + 1e-12)
+    logits = unit @ unit.T / TEMPERATURE - 1e9 * jnp.eye(len(views))
+    twins = jnp.roll(jnp.arange(len(views)), len(views) // 2)
+    return optax.softmax_cross_entropy_with_integer_labels(logits, twins).mean()
+
+
+def neighbour_distances(points: jax.Array, k: int, stride: int) -> jax.Array:
+    """[B, T, E] -> [B, T]: the mean distance to the k nearest points of other unrolls.
+
+    A point's own unroll is left out, or its neighbours would just be the adjacent steps.
+    """
+    others = points[:, ::stride]
+    squares = (
+        jnp.sum(points**2, axis=-1)[..., None, None]
+        + jnp.sum(others**2, axis=-1)
+        - 2 * jnp.einsum("bte,cse->btcs", points, others)
+    )
+    own = jnp.eye(len(points), dtype=bool)[:, None, :, None]
+    squares = jnp.where(own, jnp.inf, squares.clip(0)).reshape(*points.shape[:2], -1)
+    nearest = -jax.lax.top_k(-squares, min(k, squares.shape[-1]))[0]
+    found = jnp.isfinite(nearest)
+    return jnp.sqrt(nearest).sum(-1, where=found) / jnp.maximum(found.sum(-1), 1)
+
+
+@dataclass(frozen=True)
+class Apt(NoveltyMethod):
+    """Pays log(1 + distance to the nearest states in the batch): an estimate of entropy.
+
+    Distances are between contrastive embeddings of images, or between vector observations.
+    """
+
+    neighbours: int = setting(12, "k, the nearest neighbours that are counted", 1, 256)
+    neighbour_stride: int = setting(5, "only every so many steps can be a neighbour", 1, 1000)
+
+    presets: ClassVar[Presets] = {
+        "paper": {**AS_PUBLISHED, "embedding_size": 256, "neighbour_stride": 1}
+    }
+
+    def heads(self, parts: Parts) -> Heads:
+        if not parts.spaces.is_image:
+            return {"moments": Moments()}
+        phi = parts.network(self.embedding_size)
+        return {"moments": Moments(), "phi": phi, "shift": RandomShift()}
+
+    def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
+        points, loss = unroll.frames[:, 1:], jnp.zeros(())
+        if "phi" in heads:
+            first = unroll.frames[:, : -unroll.steps]
+            loss = contrastive_loss(heads["phi"](heads["shift"](jnp.vstack([first, first])))[:, 0])
+            points = jax.lax.stop_gradient(heads["phi"](points))
+        distances = neighbour_distances(points, self.neighbours, self.neighbour_stride)
+        usual, _ = heads["moments"](distances, unroll.valid)
+        return self.lesson(unroll, jnp.log1p(distances / (usual + 1e-12)), loss)

@@ -1,0 +1,29 @@
+"""Curiosity in inverse-dynamics features."""
+
+from dataclasses import dataclass
+
+import jax
+
+from eddict.learning.method import Heads, Lesson
+from eddict.learning.parts import Parts
+from eddict.learning.unroll import Unroll
+from eddict.methods.curiosity import Curiosity
+from eddict.methods.novelty import inverse_dynamics
+
+
+@dataclass(frozen=True)
+class CuriosityInverse(Curiosity):
+    """φ is trained only to tell which action was taken, so it should drop what actions miss."""
+
+    def heads(self, parts: Parts) -> Heads:
+        return {
+            **super().heads(parts),
+            "phi": parts.network(self.embedding_size),
+            "inverse": parts.head(parts.spaces.num_actions),
+        }
+
+    def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
+        phi = heads["phi"](unroll.frames)
+        reward, error = self.surprise(heads, unroll, phi)
+        inverse_loss, metrics = inverse_dynamics(heads, unroll, phi)
+        return self.lesson(unroll, reward, error + inverse_loss, error=error, **metrics)

@@ -1,0 +1,30 @@
+"""RND: Burda et al. (2019), "Exploration by Random Network Distillation"."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import jax
+
+from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.parts import Parts
+from eddict.learning.unroll import Unroll
+from eddict.methods.novelty import AS_PUBLISHED, NoveltyMethod, ReturnScaler, distillation_error
+
+
+@dataclass(frozen=True)
+class Rnd(NoveltyMethod):
+    """Pays a student's error at imitating a frozen, random teacher on the next frame."""
+
+    presets: ClassVar[Presets] = {"paper": {**AS_PUBLISHED, "embedding_size": 512}}
+
+    def heads(self, parts: Parts) -> Heads:
+        return {
+            "teacher": parts.network(self.embedding_size, frozen=True, stack=1),
+            "student": parts.network(self.embedding_size, stack=1),
+            "scaler": ReturnScaler(),
+        }
+
+    def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
+        error = distillation_error(heads, unroll)
+        loss = unroll.mean(error)
+        return self.lesson(unroll, heads["scaler"](error, unroll.valid), loss, error=loss)

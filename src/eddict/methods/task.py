@@ -1,0 +1,36 @@
+"""Q(λ) on the environment's own reward."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import jax
+import jax.numpy as jnp
+
+from eddict.learning.method import Heads, Lesson, Method
+from eddict.learning.unroll import Unroll
+from eddict.settings import setting
+
+
+@dataclass(frozen=True)
+class TaskMethod(Method):
+    """The return ends at termination, and bootstraps through a time limit."""
+
+    clip_rewards: bool = setting(False, "clip rewards to [-1, 1] for learning, as DQN does")
+
+    reads_reward: ClassVar[bool] = True
+
+    def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
+        assert unroll.feedback is not None
+        reward, terminated = unroll.feedback
+        return Lesson(
+            condition=features[..., :0],
+            reward=jnp.clip(reward, -1, 1) if self.clip_rewards else reward,
+            continuation=~terminated,
+            loss=jnp.zeros(()),
+            metrics={"reward": unroll.mean(reward)},
+        )
+
+
+@dataclass(frozen=True)
+class Task(TaskMethod):
+    """It explores only by ε-greedy dithering."""

@@ -1,0 +1,34 @@
+"""VIC: Gregor et al. (2016), "Variational Intrinsic Control", with a fixed, uniform prior."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import jax
+import jax.numpy as jnp
+
+from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.parts import Parts
+from eddict.learning.unroll import Unroll
+from eddict.methods.skills import OptionSkills, is_right, log_probability
+
+
+@dataclass(frozen=True)
+class Vic(OptionSkills):
+    """The last step pays log q(z | s_0, s_K) - log p(z)."""
+
+    presets: ClassVar[Presets] = {"paper": {"time_input": False}}
+
+    def heads(self, parts: Parts) -> Heads:
+        return {"predictor": parts.head(self.skills)}
+
+    def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
+        skill = unroll.record[:, 0]
+        logits = heads["predictor"](jnp.hstack([features[:, 0], unroll.at_end(features)]))
+        log_q = log_probability(logits, skill)
+        return Lesson(
+            condition=self.condition(unroll),
+            reward=(log_q[:, None] + jnp.log(self.skills)) * unroll.last,
+            continuation=~unroll.last,
+            loss=-log_q.mean(),
+            metrics={"accuracy": is_right(logits, skill).mean()},
+        )

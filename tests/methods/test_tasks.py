@@ -1,0 +1,54 @@
+from contextlib import closing
+
+import numpy as np
+import pytest
+from by_hand import unroll_of
+
+import eddict
+from eddict.learning.unroll import Feedback
+from eddict.methods.task import Task
+from eddict.methods.task_ez import TaskEz
+from eddict.runs.config import configure
+from eddict.runs.store import RunFolder
+from eddict.runs.trainer import Trainer
+
+
+@pytest.mark.parametrize(("clip", "rewards"), [(False, [100, -0.5]), (True, [1, -0.5])])
+def test_the_reward_is_the_environments(clip, rewards):
+    unroll = unroll_of(feedback=Feedback(np.array([[100, -0.5]]), np.array([[False, True]])))
+    lesson = Task(clip).learn({}, unroll, np.zeros((1, 3, 1)))
+    assert (lesson.reward.tolist(), lesson.continuation.tolist()) == ([rewards], [[1, 0]])
+
+
+def test_holds_follow_a_zeta_distribution():
+    rng = np.random.default_rng(0)
+    holds = TaskEz().hold_steps(rng, (2_000_000,))
+    assert np.mean(holds == 1) == pytest.approx(0.60796, abs=0.002)
+    assert holds.mean() == pytest.approx(5.9505, abs=0.2)
+    assert (TaskEz(longest_hold=1).hold_steps(rng, (100,)) == 1).all()
+
+
+@pytest.mark.parametrize("entropy", [0, 0.05])
+def test_task_learns_to_balance_a_pole(entropy, tmp_path):
+    settings = {"frames": "80k", "action_entropy": entropy, "quiet": True}
+    eddict.train("CartPole-v1", method="task", out=tmp_path, **settings)
+    assert RunFolder(tmp_path).read_summary()["return"] > 100  # random actions score about 22
+
+
+def test_the_task_learns_from_every_option_and_the_guide_from_its_own():
+    config = configure({"method": "task_eddict", "guide_share": 0.25, "batch_size": 8})
+    with closing(Trainer(config, capacity=1000)) as trainer:
+        updates = [update for _ in range(11) for update in trainer.round()]
+    guides = sum("guide_code_error" in update for update in updates)
+    assert len(updates) - guides == 10 * 64 * 2 / 8
+    assert guides == pytest.approx(10 * 16 * 2 / 8, rel=0.25)
+
+
+def test_a_saved_explorer_leads_the_task_to_its_goal(maze_run, tmp_path):
+    eddict.train(method="task_eddict", guide_agent=maze_run, frames="1M", out=tmp_path, quiet=True)
+    assert RunFolder(tmp_path).read_summary()["return"] >= 0.8
+
+
+def test_a_saved_explorer_must_fit_the_environment(maze_run):
+    with pytest.raises(eddict.UsageError, match="has the spaces of u_maze"):
+        eddict.train("CartPole-v1", method="task_eddict", guide_agent=maze_run)
