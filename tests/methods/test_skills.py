@@ -30,7 +30,7 @@ def test_vic_pays_the_information_at_the_last_step():
 
 
 def test_vic_is_judged_on_both_ends():
-    unroll, features = unroll_of(record=first_skill(2, 2)), np.array([[[2.0], [9], [1]]])
+    unroll, features = unroll_of(record=first_skill(2, 2)), np.array([[[2.0], [9], [2.25]]])
     lesson = Vic(skills=2).learn({"predictor": identity}, unroll, features)
     np.testing.assert_allclose(lesson.loss, np.log(1 + np.exp(-1)), rtol=1e-5)
 

@@ -16,7 +16,7 @@ from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 
 Heads = Mapping[str, nn.Module]  # the method's own networks; call them like functions
-Presets = Mapping[str, Mapping[str, object]]  # preset -> setting -> value
+Presets = Mapping[str, Mapping[str, object]]  # conditions, such as "fast atari" -> settings
 
 
 class Step(NamedTuple):

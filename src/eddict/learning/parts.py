@@ -17,7 +17,7 @@ from eddict.settings import setting
 class NetworkSettings:
     """The network."""
 
-    torso: Literal["mlp", "light", "nature", "impala"] = setting(
+    torso: Literal["mlp", "light", "smooth", "nature", "impala"] = setting(
         "mlp", "the layers under the heads; all but mlp are for pixels"
     )
     shared_torso: bool = setting(False, "one torso for Q and the method, rather than one each")

@@ -8,6 +8,10 @@ from typing import Any, ClassVar
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
+import scipy.fft
+
+FREQUENCIES = 8  # that the smooth torso keeps along each side
 
 
 def windows(x: jax.Array, size: int) -> jax.Array:
@@ -56,6 +60,28 @@ class Light(Torso):
         return windows(self.dense(x), recent)
 
 
+class Smooth(Torso):
+    """Embeds an image's lowest spatial frequencies, the lower the louder, with one dense layer.
+
+    A dense layer on pixels does not know that neighbours are alike, so a small object's position
+    is a table for it to fill in. Here the smooth functions of that position come first.
+    """
+
+    @nn.compact
+    def __call__(self, frames: jax.Array) -> jax.Array:
+        x = windows(frames, self.stack).astype(self.dtype)
+        down, across = (_cosines(side).astype(self.dtype) for side in x.shape[2:4])
+        spectrum = jnp.einsum("bsrck,ri,cj->bskij", x, down, across)
+        loudness = (1 + np.hypot(*np.indices(spectrum.shape[-2:]))) ** -2.5
+        loudness *= FREQUENCIES / np.linalg.norm(loudness)  # a mean square of 1
+        return self.dense(spectrum * loudness.astype(self.dtype))
+
+
+def _cosines(side: int) -> np.ndarray:
+    """[side, frequencies]: the start of the discrete cosine transform's basis."""
+    return scipy.fft.dct(np.eye(side), norm="ortho")[:, :FREQUENCIES]
+
+
 class Nature(Torso):
     """The network of Mnih et al. (2015)."""
 
@@ -87,4 +113,10 @@ class Impala(Torso):
         return self.dense(nn.relu(x))
 
 
-TORSOS: dict[str, type[Torso]] = {"mlp": Mlp, "light": Light, "nature": Nature, "impala": Impala}
+TORSOS: dict[str, type[Torso]] = {
+    "mlp": Mlp,
+    "light": Light,
+    "smooth": Smooth,
+    "nature": Nature,
+    "impala": Impala,
+}

@@ -1,15 +1,16 @@
 """DIAYN: Eysenbach et al. (2019), "Diversity Is All You Need", with no reset between skills."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.learning.method import Heads, Intent, Lesson, Method, Step
+from eddict.learning.method import Heads, Intent, Lesson, Method, Presets, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.skills import Held, draw_one_hot, is_right, log_probability, throughout
+from eddict.methods.skills import Held, draw_one_hot, is_right, log_probability, loud, throughout
 from eddict.settings import setting
 
 
@@ -19,6 +20,8 @@ class Diayn(Method):
 
     skills: int = setting(50, "how many skills there are", 2, 4096)
     skill_unrolls: int = setting(1, "a skill lasts this many times option_steps", 1, 10**6)
+
+    presets: ClassVar[Presets] = {"fast": {"reward_scale": 0.1, "skill_unrolls": 25}}
 
     def heads(self, parts: Parts) -> Heads:
         return {"predictor": parts.head(self.skills)}
@@ -30,14 +33,15 @@ class Diayn(Method):
         return Held.none(n, self.skills)
 
     def act(self, heads: Heads, memory: Held, step: Step) -> Intent:
-        return memory.act(step, self.skill_unrolls)
+        intent = memory.act(step, self.skill_unrolls)
+        return intent._replace(condition=loud(intent.condition))
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         skill, unrolls_left = unroll.record
         logits = heads["predictor"](features[:, 1:])
         log_q = log_probability(logits, skill)
         return Lesson(
-            condition=throughout(unroll, skill[:, 0]),
+            condition=throughout(unroll, loud(skill[:, 0])),
             reward=log_q + jnp.log(self.skills),
             continuation=~(unroll.last & (unrolls_left == 0)),
             loss=-unroll.mean(log_q),

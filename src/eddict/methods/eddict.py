@@ -31,6 +31,7 @@ class OffsetMethod(Method, ABC):
     relative_goal: bool = setting(True, "give Q the way left to go, z - f(s), and the time left")
     dense_reward: bool = setting(True, "pay for each step's progress, not for the final miss")
     slowness: float = setting(0.0, "weight of a penalty on each step's change of code", 0)
+    centring: float = setting(0.0, "weight of a penalty on the variance of codes", 0)
     haste: float = setting(0.0, "extra discount on each step, so that options go straight", 0, 1)
 
     presets: ClassVar[Presets] = {"paper": {"relative_goal": False, "dense_reward": False}}
@@ -68,13 +69,15 @@ class OffsetMethod(Method, ABC):
         fair = jnp.ones(len(miss)) - unroll.steered
         predictor_loss = (fair * unroll.at_end(miss)).sum() / jnp.maximum(fair.sum(), 1)
         change = optax.huber_loss(jnp.diff(codes, axis=1), delta=SMALL_CHANGE).sum(-1)
+        # What stays fixed through an episode cancels out of the miss, so only this removes it.
+        variance = codes[:, 0].var(axis=0).sum()
         elapsed = jnp.linspace(0, 1, unroll.steps + 1)[:, None]
         return Lesson(
             condition=self._condition(goal, codes, elapsed),
             # The dense rewards sum to the sparse one plus the first miss, which no action changes.
             reward=-jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last,
             continuation=(1 - self.haste) * ~unroll.last,
-            loss=predictor_loss + self.slowness * unroll.total(change),
+            loss=predictor_loss + self.slowness * unroll.total(change) + self.centring * variance,
             metrics={"code_error": code_error(predictor_loss, self.code_dim)},
         )
 

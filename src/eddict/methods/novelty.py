@@ -57,10 +57,17 @@ class ReturnScaler(nn.Module):
         return rewards / jnp.maximum(deviation, 1e-3 * usual)  # even if all rewards are equal
 
 
-def distillation_error(heads: Heads, unroll: Unroll) -> jax.Array:
+def roughen(features: jax.Array, roughness: float) -> jax.Array:
+    """A random network of few inputs is so smooth that one place teaches all the others."""
+    return jnp.sin(roughness * features) if roughness else features
+
+
+def distillation_error(heads: Heads, unroll: Unroll, roughness: float = 0.0) -> jax.Array:
     """[B, T]: how badly `student` imitates the frozen `teacher` on each step's newest frame."""
     frames = unroll.frames[:, -unroll.steps :].clip(-5, 5)
-    return jnp.mean((heads["student"](frames) - heads["teacher"](frames)) ** 2, axis=-1)
+    return jnp.mean(
+        (heads["student"](frames) - roughen(heads["teacher"](frames), roughness)) ** 2, axis=-1
+    )
 
 
 def inverse_dynamics(

@@ -9,11 +9,14 @@ from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.novelty import AS_PUBLISHED, NoveltyMethod, ReturnScaler, distillation_error
+from eddict.settings import setting
 
 
 @dataclass(frozen=True)
 class Rnd(NoveltyMethod):
     """Pays a student's error at imitating a frozen, random teacher on the next frame."""
+
+    roughness: float = setting(0.0, "if not 0, random features x become sin(roughness x)", 0)
 
     presets: ClassVar[Presets] = {"paper": {**AS_PUBLISHED, "embedding_size": 512}}
 
@@ -25,6 +28,6 @@ class Rnd(NoveltyMethod):
         }
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
-        error = distillation_error(heads, unroll)
+        error = distillation_error(heads, unroll, self.roughness)
         loss = unroll.mean(error)
         return self.lesson(unroll, heads["scaler"](error, unroll.valid), loss, error=loss)

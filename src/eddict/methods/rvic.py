@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.skills import OptionSkills, is_right, log_probability
+from eddict.methods.skills import OptionSkills, both_ends, is_right, log_probability
 from eddict.settings import setting
 
 
@@ -23,15 +23,15 @@ class Rvic(OptionSkills):
     skills: int = setting(16, "how many skills there are", 2, 4096)
     dense_reward: bool = setting(True, "spread an option's reward over its steps")
 
-    presets: ClassVar[Presets] = {"paper": {"time_input": False}}
+    presets: ClassVar[Presets] = {"paper": {"time_input": False}, "fast": {"reward_scale": 0.1}}
 
     def heads(self, parts: Parts) -> Heads:
         return {"relative": parts.head(self.skills), "absolute": parts.head(self.skills)}
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
-        skill, end = unroll.record[:, 0], unroll.at_end(features)
-        relative = heads["relative"](jnp.hstack([features[:, 0], end]))
-        absolute = heads["absolute"](end)
+        skill = unroll.record[:, 0]
+        relative = heads["relative"](both_ends(unroll, features))
+        absolute = heads["absolute"](unroll.at_end(features))
         log_relative, log_absolute = (log_probability(x, skill) for x in (relative, absolute))
         paid = unroll.valid if self.dense_reward else unroll.last
         return Lesson(

@@ -16,6 +16,16 @@ def draw_one_hot(rng: np.random.Generator, n: int, skills: int) -> np.ndarray:
     return (rng.integers(skills, size=(n, 1)) == np.arange(skills)).astype(np.float32)
 
 
+def loud(skill: jax.Array) -> jax.Array:
+    """A one-hot skill with unit mean square, so that skills act differently from the start."""
+    return skill * skill.shape[-1] ** 0.5
+
+
+def both_ends(unroll: Unroll, features: jax.Array) -> jax.Array:
+    """[B, T + 1, F] -> [B, 2F]: s_0, and s_K as a magnified change, since changes are small."""
+    return jnp.hstack([features[:, 0], 4 * (unroll.at_end(features) - features[:, 0])])
+
+
 def log_probability(logits: jax.Array, skill: jax.Array) -> jax.Array:
     """[..., skills] logits and a one-hot skill -> [...] log q(skill)."""
     return jnp.sum(jax.nn.log_softmax(logits) * skill, axis=-1)
@@ -68,4 +78,4 @@ class OptionSkills(Method):
 
     def _timed(self, skill: jax.Array, elapsed: jax.Array) -> jax.Array:
         time = jnp.broadcast_to(elapsed, (*skill.shape[:-1], int(self.time_input)))
-        return jnp.concatenate([skill, time], axis=-1)
+        return jnp.concatenate([loud(skill), time], axis=-1)

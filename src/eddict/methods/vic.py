@@ -9,21 +9,21 @@ import jax.numpy as jnp
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.skills import OptionSkills, is_right, log_probability
+from eddict.methods.skills import OptionSkills, both_ends, is_right, log_probability
 
 
 @dataclass(frozen=True)
 class Vic(OptionSkills):
     """The last step pays log q(z | s_0, s_K) - log p(z)."""
 
-    presets: ClassVar[Presets] = {"paper": {"time_input": False}}
+    presets: ClassVar[Presets] = {"paper": {"time_input": False}, "fast": {"reward_scale": 0.1}}
 
     def heads(self, parts: Parts) -> Heads:
         return {"predictor": parts.head(self.skills)}
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         skill = unroll.record[:, 0]
-        logits = heads["predictor"](jnp.hstack([features[:, 0], unroll.at_end(features)]))
+        logits = heads["predictor"](both_ends(unroll, features))
         log_q = log_probability(logits, skill)
         return Lesson(
             condition=self.condition(unroll),
