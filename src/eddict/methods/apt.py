@@ -11,7 +11,7 @@ import optax
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.novelty import AS_PUBLISHED, Moments, NoveltyMethod
+from eddict.methods.novelty import Moments, NoveltyMethod
 from eddict.settings import setting
 
 MAX_SHIFT = 4  # pixels
@@ -67,9 +67,7 @@ class Apt(NoveltyMethod):
     neighbours: int = setting(12, "k, the nearest neighbours that are counted", 1, 256)
     neighbour_stride: int = setting(5, "only every so many steps can be a neighbour", 1, 1000)
 
-    presets: ClassVar[Presets] = {
-        "paper": {**AS_PUBLISHED, "embedding_size": 256, "neighbour_stride": 1}
-    }
+    presets: ClassVar[Presets] = {"paper": {"embedding_size": 256, "neighbour_stride": 1}}
 
     def heads(self, parts: Parts) -> Heads:
         if not parts.spaces.is_image:

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 from eddict.learning.method import Heads, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.novelty import AS_PUBLISHED, NoveltyMethod, ReturnScaler
+from eddict.methods.novelty import NoveltyMethod, ReturnScaler, roughen
 from eddict.settings import setting
 
 
@@ -39,10 +39,9 @@ class Curiosity(NoveltyMethod):
     """Pays a forward model's error in the space of features φ, which each variant supplies."""
 
     forward_blocks: int = setting(0, "residual blocks in the forward model", 0, 16)
+    roughness: float = setting(0.0, "if not 0, features x become sin(roughness x)", 0)
 
-    presets: ClassVar[Presets] = {
-        "paper": {**AS_PUBLISHED, "embedding_size": 512, "forward_blocks": 4}
-    }
+    presets: ClassVar[Presets] = {"paper": {"embedding_size": 512, "forward_blocks": 4}}
 
     def heads(self, parts: Parts) -> Heads:
         model = ForwardModel(parts.spaces.num_actions, parts.settings.width, self.forward_blocks)
@@ -50,6 +49,6 @@ class Curiosity(NoveltyMethod):
 
     def surprise(self, heads: Heads, unroll: Unroll, phi: jax.Array) -> tuple[jax.Array, jax.Array]:
         """The [B, T] reward and the forward model's loss, which must not shape φ."""
-        phi = jax.lax.stop_gradient(phi)
+        phi = jax.lax.stop_gradient(roughen(phi, self.roughness))
         error = jnp.mean((heads["forward"](phi[:, :-1], unroll.actions) - phi[:, 1:]) ** 2, axis=-1)
         return heads["scaler"](error, unroll.valid), unroll.mean(error)

@@ -1,10 +1,11 @@
 """Curiosity in inverse-dynamics features."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import jax
 
-from eddict.learning.method import Heads, Lesson
+from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.curiosity import Curiosity
@@ -14,6 +15,8 @@ from eddict.methods.novelty import inverse_dynamics
 @dataclass(frozen=True)
 class CuriosityInverse(Curiosity):
     """φ is trained only to tell which action was taken, so it should drop what actions miss."""
+
+    presets: ClassVar[Presets] = {"fast world": {"roughness": 1}}
 
     def heads(self, parts: Parts) -> Heads:
         return {

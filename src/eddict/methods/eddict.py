@@ -34,7 +34,13 @@ class OffsetMethod(Method, ABC):
     centring: float = setting(0.0, "weight of a penalty on the variance of codes", 0)
     haste: float = setting(0.0, "extra discount on each step, so that options go straight", 0, 1)
 
-    presets: ClassVar[Presets] = {"paper": {"relative_goal": False, "dense_reward": False}}
+    presets: ClassVar[Presets] = {
+        "paper": {"relative_goal": False, "dense_reward": False},
+        "fast world": {"slowness": 0.5, "haste": 0.1},
+        "fast atari": {"slowness": 3.0},
+        "fast gymnasium": {"slowness": 6.0, "centring": 0.02},
+        "fast gymnasium pixels": {"slowness": 3.0, "haste": 0.1, "centring": 0.05},
+    }
 
     @property
     def offset_dim(self) -> int:

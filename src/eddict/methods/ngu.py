@@ -10,7 +10,6 @@ from eddict.learning.method import Heads, Intent, Lesson, Presets, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.novelty import (
-    AS_PUBLISHED,
     Moments,
     NoveltyMethod,
     distillation_error,
@@ -50,14 +49,11 @@ class Ngu(NoveltyMethod):
     embedding_size: int = setting(16, "the size of the method's features", 1, 8192)
     neighbours: int = setting(10, "k, the nearest neighbours that are counted", 1, 256)
     episode_memory: int = setting(1000, "steps that an episode remembers", 256, 10**6)
+    roughness: float = setting(0.0, "if not 0, features x become sin(roughness x)", 0)
 
     presets: ClassVar[Presets] = {
-        "paper": {
-            **AS_PUBLISHED,
-            "embedding_size": 32,
-            "episode_memory": 30_000,
-            "reward_scale": 0.3,
-        }
+        "paper": {"embedding_size": 32, "episode_memory": 30_000, "reward_scale": 0.3},
+        "fast world": {"roughness": 5},
     }
 
     def heads(self, parts: Parts) -> Heads:
@@ -93,7 +89,7 @@ class Ngu(NoveltyMethod):
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         """A state's episodic bonus is paid on the step that leaves it, when the actor has it."""
         inverse_loss, metrics = inverse_dynamics(heads, unroll, heads["embedding"](unroll.frames))
-        error = distillation_error(heads, unroll)
+        error = distillation_error(heads, unroll, self.roughness)
         mean, deviation = heads["moments"](error, unroll.valid)
         lifelong = jnp.clip(1 + (error - mean) / deviation, 1, MAX_LIFELONG_FACTOR)
         reward = unroll.record * lifelong

@@ -1,19 +1,17 @@
 """What the novelty methods share: running statistics, two losses, and their kind of lesson."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import optax
 
-from eddict.learning.method import Heads, Lesson, Method
+from eddict.learning.method import Heads, Lesson, Method, Presets
 from eddict.learning.normaliser import STATS
 from eddict.learning.unroll import Unroll
 from eddict.settings import setting
-
-# What the `paper` preset of every novelty method has.
-AS_PUBLISHED = {"standardise": False, "normalise": True}
 
 HORIZON = 100  # updates that running statistics remember; novelty fades, so they must forget
 RETURN_DISCOUNT = 0.99
@@ -85,6 +83,12 @@ class NoveltyMethod(Method):
 
     embedding_size: int = setting(32, "the size of the method's features", 1, 8192)
     standardise: bool = setting(True, "give each batch's rewards mean 0 and deviation 0.1")
+
+    presets: ClassVar[Presets] = {
+        "paper": {"standardise": False, "normalise": True},
+        # A greedy policy would go to the one most novel spot of a maze, and stay there.
+        "fast world": {"action_entropy": 0.08, "discount": 0.95},
+    }
 
     def lesson(
         self, unroll: Unroll, bonus: jax.Array, loss: jax.Array, **metrics: jax.Array

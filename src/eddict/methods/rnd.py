@@ -8,7 +8,7 @@ import jax
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.novelty import AS_PUBLISHED, NoveltyMethod, ReturnScaler, distillation_error
+from eddict.methods.novelty import NoveltyMethod, ReturnScaler, distillation_error
 from eddict.settings import setting
 
 
@@ -16,9 +16,9 @@ from eddict.settings import setting
 class Rnd(NoveltyMethod):
     """Pays a student's error at imitating a frozen, random teacher on the next frame."""
 
-    roughness: float = setting(0.0, "if not 0, random features x become sin(roughness x)", 0)
+    roughness: float = setting(0.0, "if not 0, features x become sin(roughness x)", 0)
 
-    presets: ClassVar[Presets] = {"paper": {**AS_PUBLISHED, "embedding_size": 512}}
+    presets: ClassVar[Presets] = {"paper": {"embedding_size": 512}, "fast world": {"roughness": 5}}
 
     def heads(self, parts: Parts) -> Heads:
         return {

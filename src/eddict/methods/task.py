@@ -6,7 +6,7 @@ from typing import ClassVar
 import jax
 import jax.numpy as jnp
 
-from eddict.learning.method import Heads, Lesson, Method
+from eddict.learning.method import Heads, Lesson, Method, Presets
 from eddict.learning.unroll import Unroll
 from eddict.settings import setting
 
@@ -18,6 +18,10 @@ class TaskMethod(Method):
     clip_rewards: bool = setting(False, "clip rewards to [-1, 1] for learning, as DQN does")
 
     reads_reward: ClassVar[bool] = True
+    presets: ClassVar[Presets] = {
+        "atari": {"clip_rewards": True},
+        "fast world": {"reward_scale": 10, "target_period": 20},
+    }
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         assert unroll.feedback is not None

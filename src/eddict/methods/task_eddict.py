@@ -1,8 +1,9 @@
 """Exploring for a task with EDDICT: appendix A of the paper."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
-from eddict.learning.method import Guide
+from eddict.learning.method import Guide, Presets
 from eddict.methods.task import TaskMethod
 from eddict.settings import setting
 
@@ -13,6 +14,8 @@ class TaskEddict(TaskMethod):
 
     guide_share: float = setting(0.5, "EDDICT's chance of playing each option", 0, 1)
     guide_agent: str = setting("", "a trained run to explore with, instead of training one")
+
+    presets: ClassVar[Presets] = {"fast": {"frontier_share": 0.9}}
 
     @property
     def guide(self) -> Guide:

@@ -137,7 +137,9 @@ def configure(given: Mapping[str, Any]) -> Config:
         config = replace(config, guide=load(guide.saved))
     elif guide:
         run = replace(config.run, method=guide.method)
-        config = replace(config, guide=replace(config, run=run, method=read(kinds[1], values)))
+        learner = replace(config.learner, reward_scale=1.0)  # the scale is for the task's reward
+        own = replace(config, run=run, learner=learner, method=read(kinds[1], values))
+        config = replace(config, guide=own)
     if not config.leader.network.method.offset_dim and "explore" not in given:
         config = replace(config, actor=replace(config.actor, explore="uniform"))
     _check_values(config)

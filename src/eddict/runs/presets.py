@@ -2,7 +2,7 @@
 
 A table's key lists the conditions under which its values hold: a preset, a family of
 environments (`world`, `atari` or `gymnasium`), and `pixels`. Later entries win, and a method's
-own table wins over this one.
+own table wins over those of its base classes, which win over this one.
 """
 
 from eddict.envs.spec import EnvSpec
@@ -69,7 +69,8 @@ def defaults(preset: str, spec: EnvSpec, kinds: list[type[Method]]) -> dict[str,
     """A preset's values on this environment, for a method and then its guide."""
     facts = {preset, spec.family, spec.settings.obs}
     values: dict[str, object] = {"option_steps": spec.option_steps}
-    for table in (SHARED, *(kind.presets for kind in reversed(kinds))):
+    lineage = [base for kind in kinds for base in kind.__mro__]
+    for table in (SHARED, *(vars(base).get("presets", {}) for base in reversed(lineage))):
         for conditions, changes in table.items():
             if facts.issuperset(conditions.split()):
                 values |= changes
