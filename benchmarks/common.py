@@ -1,32 +1,32 @@
 """What the benchmarks share: running the command line as users do, and printing tables."""
 
 import argparse
+import io
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
+
+import eddict.cli
 
 SEEDS = (0, 1, 2)  # tuning uses seeds from 100 up
 
 Summary = dict[str, Any]
 
 
-def command(*words: object) -> list[str]:
-    return [sys.executable, "-m", "eddict", *" ".join(map(str, words)).split()]
-
-
 def cli(*words: object) -> Summary:
-    """Runs one command. Returns its results, and its wall-clock time as `wall_seconds`."""
+    """Runs one command in this process. Returns its results, and its time as `wall_seconds`."""
     start = time.perf_counter()
-    here = Path(__file__).parent  # so that `positions` can be imported
-    output = subprocess.check_output(command(*words, "--json"), cwd=here)
-    return json.loads(output) | {"wall_seconds": time.perf_counter() - start}
+    with redirect_stdout(io.StringIO()) as output:
+        if status := eddict.cli.main([*" ".join(map(str, words)).split(), "--json"]):
+            sys.exit(status)
+    results = json.loads(output.getvalue().splitlines()[-1])
+    return results | {"wall_seconds": time.perf_counter() - start}
 
 
 @contextmanager

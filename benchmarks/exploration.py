@@ -18,8 +18,12 @@ OTHERS = {
 
 
 def _control(env: str, method: str) -> list[float]:
-    flags = f"--env {env} --method {method} --frames 1 --envs 2 --eval-episodes {EPISODES}"
-    return [train(flags, "--seed", seed)["episodic_coverage"] for seed in SEEDS]
+    with trained(f"--env {env} --method {method} --frames 1 --envs 1 --eval-episodes 1") as (
+        run,
+        _,
+    ):
+        flags = f"--env {env} --episodes {EPISODES} --seed"
+        return [cli("eval", run, flags, seed)["episodic_coverage"] for seed in SEEDS]
 
 
 def _reached(agent: eddict.Agent) -> float:

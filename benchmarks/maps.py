@@ -23,22 +23,21 @@ def worlds() -> None:
         ("--env distractor --frames 499k", SEEDS),
         ("--env u_maze", SEEDS),
         ("--env u_maze --method eddict_delta", SEEDS),
-        ("--env four_rooms", SEEDS),
     )
 
 
 def paper() -> None:
     _table(
-        *((f"--env {env} --preset paper --frames 300k", SEEDS) for env in ("distractor", "u_maze"))
+        *((f"--env {env} --preset paper --frames 150k", SEEDS) for env in ("distractor", "u_maze"))
     )
 
 
 def ram() -> None:
-    _table(("--env montezuma_revenge --obs ram --frames 3M", SEEDS))
+    _table(("--env montezuma_revenge --obs ram --frames 2M", SEEDS))
 
 
 def pixels() -> None:
-    _table(("--env montezuma_revenge --frames 4M", SEEDS[:1]))
+    _table(("--env montezuma_revenge --frames 2M", SEEDS[:1]))
 
 
 def point_mass() -> None:

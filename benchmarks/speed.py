@@ -1,37 +1,66 @@
 """Speed and memory. Run it when nothing else is running."""
 
+import json
 import multiprocessing
 import os
 import subprocess
+import sys
 import tempfile
 import time
 import timeit
-from contextlib import closing, suppress
-from unittest import mock
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 
 import gymnasium
 import numpy as np
 import psutil
-from common import command, header, main, row, train, trained
+from common import header, main, row, spread, trained
 
 import eddict
 from eddict.envs.atari import load_emulator
 
-SECONDS = 15
+TRAIN = [sys.executable, "-m", "eddict", "train", "--quiet", "--json"]
+# Rivals take short turns, so that a machine whose speed drifts treats them alike.
+TURNS, SECONDS = 4, 1.5
+
+
+def _rate(step: Callable[[], int]) -> float:
+    """Calls `step` for one turn. It returns how much it did."""
+    done, start = 0, time.perf_counter()
+    while (seconds := time.perf_counter() - start) < SECONDS:
+        done += step()
+    return done / seconds
+
+
+@contextmanager
+def _training(**settings: object) -> Iterator[Callable[[], int]]:
+    """A function that trains for a round, and returns its frames."""
+    from eddict.runs.config import configure
+    from eddict.runs.trainer import Trainer
+
+    def step() -> int:
+        before = trainer.frames
+        trainer.round()
+        return trainer.frames - before
+
+    config = configure(settings)
+    with closing(Trainer(config, config.learner.replay_size)) as trainer:
+        step()  # the first round has nothing to learn from
+        yield step
 
 
 def _bare_emulator(game: str) -> float:
-    ale = load_emulator(game)
+    ale, rng = load_emulator(game), np.random.default_rng(0)
     legal = ale.getMinimalActionSet()
-    actions = [legal[i] for i in np.random.default_rng(0).integers(len(legal), size=100)]
-    frames, start = 0, time.perf_counter()
-    while (seconds := time.perf_counter() - start) < SECONDS / 2:
-        for action in actions:
-            ale.act(action)
-            frames += 1
+
+    def step() -> int:
+        for i in rng.integers(len(legal), size=100).tolist():
+            ale.act(legal[i])
             if ale.game_over():  # a finished game ignores `act`, which would flatter the rate
                 ale.reset_game()
-    return frames / seconds
+        return 100
+
+    return _rate(step)
 
 
 def emulators() -> None:
@@ -40,12 +69,16 @@ def emulators() -> None:
 
     header("Game", "Bare emulators, frames/s", "`random`, RAM", "`eddict`, RAM", "`eddict`, pixels")
     for game in ("montezuma_revenge", "seaquest"):
+        bare, ratios = [], []
         with multiprocessing.get_context("spawn").Pool(cores()) as pool:
-            bare = sum(pool.map(_bare_emulator, [game] * cores(), chunksize=1))
-        budget = f"--env {game} --minutes {SECONDS / 60} --eval-every 0 --eval-episodes 1"
-        ways = ("--obs ram --method random", "--obs ram", "--obs pixels")
-        rates = [train(budget, way)["frames_per_second"] for way in ways]
-        row(game, f"{bare:,.0f}", *(f"{rate / bare:.0%}" for rate in rates))
+            for method, obs in (("random", "ram"), ("eddict", "ram"), ("eddict", "pixels")):
+                ours = 0.0
+                with _training(env=game, method=method, obs=obs) as step:
+                    for _ in range(TURNS):
+                        bare.append(sum(pool.map(_bare_emulator, [game] * cores(), chunksize=1)))
+                        ours += _rate(step)
+                ratios.append(f"{ours / sum(bare[-TURNS:]):.0%}")
+        row(game, spread(bare, 0), *ratios)
 
 
 def memory() -> None:
@@ -53,7 +86,7 @@ def memory() -> None:
     flags = "--env seaquest --frames 600k --eval-every 100k --eval-episodes 2 --memory 2GB"
     samples = []
     with tempfile.TemporaryDirectory() as out:
-        run = psutil.Popen(command("train --quiet --out", out, flags), stdout=subprocess.DEVNULL)
+        run = psutil.Popen([*TRAIN, "--out", out, *flags.split()], stdout=subprocess.DEVNULL)
         while run.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 samples.append(sum(p.memory_info().rss for p in [run, *run.children()]))
@@ -65,40 +98,34 @@ def memory() -> None:
 def start_up() -> None:
     """Bare `eddict train`, from the command to the report."""
     header("Compilation", "Seconds", "Of which training", "Evaluating during training")
-    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, XDG_CACHE_HOME=cache):
+    with tempfile.TemporaryDirectory() as home:
         for state in ("cold", "cached"):
-            run = train()
-            keys = ("wall_seconds", "train_seconds", "monitor_seconds")
-            row(state, *(f"{run[key]:.1f}" for key in keys))
+            start = time.perf_counter()
+            output = subprocess.check_output(
+                TRAIN, cwd=home, env={**os.environ, "XDG_CACHE_HOME": home}
+            )
+            run, seconds = json.loads(output), time.perf_counter() - start
+            row(
+                state,
+                *(f"{s:.1f}" for s in (seconds, run["train_seconds"], run["monitor_seconds"])),
+            )
 
 
 def workers() -> None:
-    """Our workers against Gymnasium's, both stepping 32 environments with random actions."""
-    from eddict.runs.config import configure
-    from eddict.runs.trainer import Trainer
-
-    def rate(step) -> float:
-        steps, start = 0, time.perf_counter()
-        while (seconds := time.perf_counter() - start) < SECONDS / 5:
-            steps += step()
-        return steps / seconds
-
+    """Our workers against Gymnasium's, both stepping 16 environments with random actions."""
     header("Environment", "`AsyncVectorEnv`, steps/s", "Ours")
-    for name in ("CartPole-v1", "Pendulum-v1", "Acrobot-v1"):
-        options = {"context": "spawn"}
-        with closing(gymnasium.make_vec(name, 32, "async", options)) as envs:
+    for name in ("CartPole-v1", "Acrobot-v1"):
+        with (
+            closing(gymnasium.make_vec(name, 16, "async", {"context": "spawn"})) as envs,
+            _training(env=name, method="random", envs=16) as step,
+        ):
             envs.reset(seed=0)
-            actions = envs.action_space.sample()
-            theirs = rate(lambda envs=envs, actions=actions: len(envs.step(actions)[1]))
-        config = configure({"env": name, "method": "random", "envs": 32})
-        with closing(Trainer(config, capacity=0)) as trainer:
 
-            def our_round(trainer=trainer) -> int:
-                before = trainer.frames
-                trainer.round()
-                return trainer.frames - before
+            def their_step(envs=envs) -> int:
+                return len(envs.step(envs.action_space.sample())[1])
 
-            row(name, f"{theirs:,.0f}", f"{rate(our_round) / theirs:.1f}×")
+            theirs, ours = np.mean([(_rate(their_step), _rate(step)) for _ in range(2)], axis=0)
+        row(name, f"{theirs:,.0f}", f"{ours / theirs:.1f}×")
 
 
 def calls() -> None:

@@ -10,6 +10,7 @@ import sys
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from typing import Any
 
 import cloudpickle
 import cv2
@@ -57,6 +58,7 @@ def serve(connection: Connection, job: Assignment, cleanup: ExitStack) -> None:
         for i in group
     }
     unused_seeds = dict(enumerate(job.seeds))
+    starts: dict[int, tuple[Any, dict[str, Any]]] = {}  # of the next episodes
     connection.send_bytes(b"")
     while True:
         for i in job.groups[_receive(connection)[0]]:
@@ -64,13 +66,16 @@ def serve(connection: Connection, job: Assignment, cleanup: ExitStack) -> None:
             if command == IDLE:
                 continue
             if command == RESET:
-                frame, info = envs[i].reset(seed=unused_seeds.pop(i, None))
+                frame, info = starts.pop(i, None) or envs[i].reset(seed=unused_seeds.pop(i, None))
                 terminated[i] = truncated[i] = False
             else:
                 frame, rewards[i], terminated[i], truncated[i], info = envs[i].step(command)
             frames[i] = frame.reshape(frames.shape[1:])
             for name, column in reported.items():
                 column[i] = info[name]
+            if terminated[i] or truncated[i]:
+                # Now, while other work is queued, rather than when every worker would wait for it.
+                starts[i] = envs[i].reset()
         connection.send_bytes(b"")
 
 

@@ -33,6 +33,7 @@ SHARED: Presets = {
         "replay_size": 4096,
     },
     "fast gymnasium pixels": {
+        "frames": 800_000,
         "torso": "smooth",
         "envs": 32,
         "batch_size": 32,
