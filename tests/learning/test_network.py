@@ -43,6 +43,13 @@ def test_running_moments_are_those_of_all_the_data():
     np.testing.assert_allclose(stats[STATS]["variance"], batches.var((0, 1)), rtol=1e-4)
 
 
+@pytest.mark.parametrize("blocks", [(), ((3, False),)])
+def test_data_that_has_not_varied_yet_gives_bounded_inputs(blocks):
+    normaliser = Normaliser((3,), blocks)
+    stats = normaliser.apply({}, np.full((4, 3), 7), method="observe", mutable=STATS)[1]
+    assert np.abs(normaliser.apply(stats, np.array([7, 8, 255]))).max() <= 256
+
+
 @pytest.mark.parametrize("shape", ["ball", "gaussian"])
 @pytest.mark.parametrize("dim", [1, 2, 4, 16])
 def test_no_control_scores_a_half_in_any_dimension(dim, shape):

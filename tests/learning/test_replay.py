@@ -9,7 +9,7 @@ from eddict.runs.config import configure
 def numbered(first, n):
     ids = np.arange(first, first + n, dtype=np.int32)[:, None]
     return Unroll(
-        ids.repeat(3, 1), ids.repeat(2, 1), ids.repeat(2, 1) >= 0, {"id": ids}, None, None
+        ids.repeat(3, 1), ids.repeat(2, 1), ids.repeat(2, 1) >= 0, {"id": ids}, None, None, None
     )
 
 

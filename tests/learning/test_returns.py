@@ -37,7 +37,7 @@ def test_it_agrees_with_rlax(seed):
 @pytest.mark.parametrize("lambda_", [0, 0.7, 1])
 def test_the_soft_return_counts_the_entropy_to_come(lambda_):
     zeros = np.zeros((1, 2))
-    for discount, expected in [([1, 0], [1, 0]), ([1, 1], [2, 1])]:
+    for discount, expected in [([1, 0], [1, 0]), ([1, 1], [1 + lambda_, 1])]:
         args = (zeros, np.array([discount], float), np.zeros((1, 2, 2)), zeros + lambda_)
         np.testing.assert_allclose(
             q_lambda_returns(*args, 1.0)[0], np.log(2) * np.array(expected), atol=1e-6

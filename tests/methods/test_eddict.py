@@ -14,9 +14,11 @@ OFFSET = np.array([[1.0, 0.0]])  # so the goal is (2, 1), and the misses are 1, 
 PAPER = Eddict.presets["paper"]
 
 
-def learn(method, steps=3, codes=CODES, steered=False):
+def learn(method, steps=3, codes=CODES, steered=False, first=False):
     valid = np.arange(3)[None] < steps
-    unroll = Unroll(None, np.zeros((1, 3), int), valid, OFFSET[:, None].repeat(3, 1), None, steered)
+    unroll = Unroll(
+        None, np.zeros((1, 3), int), valid, OFFSET[:, None].repeat(3, 1), None, steered, first
+    )
     return method.learn(HEADS, unroll, codes)
 
 
@@ -47,6 +49,10 @@ def test_the_predictor_learns_through_both_ends():
 def test_a_steered_option_trains_q_but_not_the_predictor():
     lesson = learn(Eddict(**PAPER), steered=np.ones(1, bool))
     assert (lesson.reward.sum(), lesson.loss) == (-1, 0)
+
+
+def test_centring_pulls_only_on_the_start_of_an_episode():
+    assert [learn(Eddict(centring=0.5), first=first).loss for first in (False, True)] == [1, 2]
 
 
 def test_slowness_is_a_huber_penalty_on_the_valid_steps():

@@ -95,7 +95,7 @@ class Actor:
         luck = self._policy.luck(self._rng, len(live))
 
         rollout = self._driver.play(weights, Plan(restart, live, draw, dither, luck))
-        unroll = rollout.unroll._replace(steered=steered)
+        unroll = rollout.unroll._replace(steered=steered, first=restart)
         rollout = rollout._replace(unroll=unroll, handed_over=handed_over)
         self._ended = rollout.ended
         if self._wants_codes:

@@ -111,4 +111,5 @@ class Policy:
             if method.reads_reward
             else None,
             steered=jax.ShapeDtypeStruct((1,), bool),
+            first=jax.ShapeDtypeStruct((1,), bool),
         )

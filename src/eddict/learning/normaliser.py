@@ -8,7 +8,9 @@ import numpy as np
 STATS = "stats"  # the Flax collection for whatever is learned without gradients
 
 _MIN_VARIANCE = 1e-24
-_MAX_DEVIATIONS = 10.0  # bounds an entry that has only just begun to vary
+# Bounds for what has only just begun to vary. A small sprite is rightly far from the mean.
+_MAX_DEVIATIONS = 10.0
+_MAX_SHARED_DEVIATIONS = 256.0
 
 
 class Normaliser(nn.Module):
@@ -38,7 +40,8 @@ class Normaliser(nn.Module):
     def __call__(self, x: jax.Array) -> jax.Array:
         mean, variance = self.mean.value, self.variance.value
         if not self.blocks:
-            return (x - mean) * jax.lax.rsqrt(variance.mean() + _MIN_VARIANCE)
+            scaled = (x - mean) * jax.lax.rsqrt(variance.mean() + _MIN_VARIANCE)
+            return scaled.clip(-_MAX_SHARED_DEVIATIONS, _MAX_SHARED_DEVIATIONS)
         sizes, shared = np.transpose(self.blocks)
         # The relative floor keeps a constant entry's rounding errors small.
         parts = jnp.split(variance + (1e-5 * mean) ** 2, sizes.cumsum()[:-1])

@@ -31,6 +31,7 @@ class Unroll(NamedTuple):
     # bool [B]: an explorer chose the skill, not the method's prior. Such a skill can be guessed
     # from the first state, so a predictor should not train on it.
     steered: Array = False
+    first: Array = False  # bool [B]: the row begins an episode
 
     @property
     def steps(self) -> int:

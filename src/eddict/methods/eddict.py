@@ -22,6 +22,11 @@ from eddict.settings import setting
 SMALL_CHANGE = 0.1  # the slowness penalty is quadratic up to this change of code, then linear
 
 
+def _mean(values: jax.Array, where: jax.Array) -> jax.Array:
+    """Of no values, 0."""
+    return jnp.sum(values * where) / jnp.maximum(jnp.sum(jnp.ones_like(values) * where), 1)
+
+
 @dataclass(frozen=True)
 class OffsetMethod(Method, ABC):
     """All of EDDICT but the choice of goal, which its ablation makes differently."""
@@ -31,7 +36,7 @@ class OffsetMethod(Method, ABC):
     relative_goal: bool = setting(True, "give Q the way left to go, z - f(s), and the time left")
     dense_reward: bool = setting(True, "pay for each step's progress, not for the final miss")
     slowness: float = setting(0.0, "weight of a penalty on each step's change of code", 0)
-    centring: float = setting(0.0, "weight of a penalty on the variance of codes", 0)
+    centring: float = setting(0.0, "weight of a pull of each episode's first code to 0", 0)
     haste: float = setting(0.0, "extra discount on each step, so that options go straight", 0, 1)
 
     presets: ClassVar[Presets] = {
@@ -39,7 +44,7 @@ class OffsetMethod(Method, ABC):
         "fast world": {"slowness": 0.5, "haste": 0.1},
         "fast atari": {"slowness": 3.0},
         "fast gymnasium": {"slowness": 6.0, "centring": 0.02},
-        "fast gymnasium pixels": {"slowness": 3.0, "haste": 0.1, "centring": 0.05},
+        "fast gymnasium pixels": {"slowness": 3.0, "haste": 0.1, "centring": 0.06},
     }
 
     @property
@@ -72,18 +77,17 @@ class OffsetMethod(Method, ABC):
         codes = heads["predictor"](features)  # [B, T + 1, d]
         goal = self.goal(codes[:, :1], unroll.record[:, :1])  # [B, 1, d]
         miss = jnp.sum((goal - codes) ** 2, axis=-1)  # [B, T + 1]
-        fair = jnp.ones(len(miss)) - unroll.steered
-        predictor_loss = (fair * unroll.at_end(miss)).sum() / jnp.maximum(fair.sum(), 1)
+        predictor_loss = _mean(unroll.at_end(miss), where=jnp.logical_not(unroll.steered))
         change = optax.huber_loss(jnp.diff(codes, axis=1), delta=SMALL_CHANGE).sum(-1)
         # What stays fixed through an episode cancels out of the miss, so only this removes it.
-        variance = codes[:, 0].var(axis=0).sum()
+        off_centre = _mean(jnp.sum(codes[:, 0] ** 2, axis=-1), where=unroll.first)
         elapsed = jnp.linspace(0, 1, unroll.steps + 1)[:, None]
         return Lesson(
             condition=self._condition(goal, codes, elapsed),
             # The dense rewards sum to the sparse one plus the first miss, which no action changes.
             reward=-jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last,
             continuation=(1 - self.haste) * ~unroll.last,
-            loss=predictor_loss + self.slowness * unroll.total(change) + self.centring * variance,
+            loss=predictor_loss + self.slowness * unroll.total(change) + self.centring * off_centre,
             metrics={"code_error": code_error(predictor_loss, self.code_dim)},
         )
 
