@@ -5,7 +5,6 @@ user's script again. It ends when its connection closes, so it cannot outlive it
 """
 
 import mmap
-import os
 import sys
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -80,8 +79,6 @@ def serve(connection: Connection, job: Assignment, cleanup: ExitStack) -> None:
 
 
 def main() -> None:
-    # The learner cannot be split over cores and emulators can, so it goes first when they compete.
-    os.nice(5)
     cv2.setNumThreads(0)
     connection = Connection(int(sys.argv[1]))
     try:
