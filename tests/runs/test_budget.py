@@ -18,6 +18,7 @@ def _a_laptop(monkeypatch):
 
 def test_the_papers_replay_is_refused_only_if_the_run_would_fill_too_much_of_it():
     assert budget.fit(configure({**PAPER, "frames": "1M"}))[1] >= 1e6 / 80
+    assert budget.fit(configure({**PAPER, "minutes": 10}))[1] > 0
     with pytest.raises(UsageError, match="would fill 169") as refusal:
         budget.fit(configure({**PAPER, "frames": "1B"}))
     offer = int(re.findall(r"\d+", str(refusal.value))[-1])

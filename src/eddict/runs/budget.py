@@ -16,7 +16,8 @@ from eddict.runs.config import Config
 _MAIN_BYTES = 900e6  # Python, JAX and its compiler, and the report
 _WORKER_BYTES = 70e6
 _EMULATOR_BYTES = 2e6
-_STEPS_PER_CORE_SECOND = {True: 10e3, False: 1e6}  # by whether the environment is simulated
+_SIMULATED_STEPS = 10e3  # a core and second
+_TRAINED_FLOATS = 5e8  # of activations, a core and second
 
 _DEVICE_SHARE = 0.8  # of a GPU's memory, for the replay and the learner together
 
@@ -60,10 +61,13 @@ def fit(config: Config) -> tuple[Config, int]:
 def _fillable(config: Config) -> float:
     """About the most unrolls that the run can make."""
     run = config.run
-    rate = _STEPS_PER_CORE_SECOND[isinstance(config.env.source, Simulator)] * machine.cores()
+    rate = _SIMULATED_STEPS if isinstance(config.env.source, Simulator) else float("inf")
+    if not machine.has_accelerator():
+        floats = TORSOS[config.network.torso].expansion * config.env.spaces.frame_size
+        rate = min(rate, _TRAINED_FLOATS / (floats * config.learner.replay_ratio))
     steps = min(
         run.frames / config.env.action_repeat or float("inf"),
-        run.minutes * 60 * rate or float("inf"),
+        run.minutes * 60 * rate * machine.cores() if run.minutes else float("inf"),
     )
     return steps / config.actor.option_steps + config.actor.envs
 
