@@ -41,7 +41,7 @@ def pixels() -> None:
 
 
 def point_mass() -> None:
-    _table(("--env point_mass", SEEDS[:1]), ("--env point_mass --method eddict_delta", SEEDS[:1]))
+    _table(("--env point_mass", SEEDS[1:2]), ("--env point_mass --method eddict_delta", SEEDS[1:2]))
 
 
 if __name__ == "__main__":

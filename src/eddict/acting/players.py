@@ -119,9 +119,10 @@ class Explorer(Player):
 
 
 class Reacher(Player):
-    """Short options, each towards the planner's next waypoint, and at last towards the goal."""
+    """Heads for the planner's next waypoint, and at last for the goal, with a new option a step."""
 
-    LEG_STEPS = 4
+    LEG_STEPS = 4  # between waypoints
+    GAIN = 3.0  # a small gap is overstated, or the policy would not bother to close it
 
     def __init__(self, controls: Controls, planner: Planner) -> None:
         self._planner = planner
@@ -132,10 +133,11 @@ class Reacher(Player):
         self._planner.reset()
 
     def _cue(self, frames: np.ndarray) -> Cue:
-        t = self._steps % self.LEG_STEPS
-        if t == 0:
-            code = self._encode(frames)
-            offset = self._planner.waypoint(code[0]) - self._method.goal(code, 0 * code)
-            self._offset = offset / max(1.0, float(np.linalg.norm(offset)))
+        code = self._encode(frames)
+        if self._steps % self.LEG_STEPS == 0:
+            self._waypoint: np.ndarray = self._planner.waypoint(code[0])
+        aim = code + self.GAIN * (self._waypoint - code)
+        offset = aim - self._method.goal(code, 0 * code)
+        offset /= max(1.0, float(np.linalg.norm(offset)))
         # With a whole option's time in hand the policy dawdles, so it is always half way through.
-        return Cue(self._offset, t == 0, self._policy.steps // 2, _GREEDY)
+        return Cue(offset, True, self._policy.steps // 2, _GREEDY)

@@ -44,7 +44,7 @@ class OffsetMethod(Method, ABC):
         "fast world": {"slowness": 0.5, "haste": 0.1},
         "fast atari": {"slowness": 3.0},
         "fast gymnasium": {"slowness": 6.0, "centring": 0.02},
-        "fast gymnasium pixels": {"slowness": 3.0, "haste": 0.1, "centring": 0.06},
+        "fast gymnasium pixels": {"slowness": 3.0, "haste": 0.1, "centring": 0.12},
     }
 
     @property
