@@ -19,7 +19,9 @@ UNTRAINED = "--obs ram --frames 1 --envs 2"
 def episodic() -> None:
     header("Game", "`random`", "Reference", "Ratio")
     for game, reference in REFERENCE.items():
-        runs = [train("--env", game, UNTRAINED, "--method random --seed", seed) for seed in SEEDS]
+        episodes = 100 if game == "berzerk" else 20  # its games are short, and vary widely
+        flags = f"--env {game} {UNTRAINED} --method random --eval-episodes {episodes} --seed"
+        runs = [train(flags, seed) for seed in SEEDS]
         found = [run["episodic_coverage"] for run in runs]
         row(game, spread(found, 0), reference, spread([x / reference for x in found], 2))
 

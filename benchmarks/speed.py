@@ -10,6 +10,7 @@ import time
 import timeit
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -82,17 +83,20 @@ def emulators() -> None:
 
 
 def memory() -> None:
-    """The memory of all of a run's processes, by thirds. Its replay is full within the first."""
-    flags = "--env seaquest --frames 600k --eval-every 100k --eval-episodes 2 --memory 2GB"
-    samples = []
+    """The memory of all of a run's processes. Its replay is full from 164k frames."""
+    flags = "--env seaquest --frames 750k --eval-every 100k --eval-episodes 2 --memory 2GB"
+    peaks = [0, 0, 0, 0, 0]
     with tempfile.TemporaryDirectory() as out:
         run = psutil.Popen([*TRAIN, "--out", out, *flags.split()], stdout=subprocess.DEVNULL)
         while run.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                samples.append(sum(p.memory_info().rss for p in [run, *run.children()]))
+            with suppress(psutil.NoSuchProcess, FileNotFoundError, IndexError):
+                last = Path(out, "metrics.jsonl").read_text().splitlines()[-1]
+                fifth = min(json.loads(last)["frames"] // 150_000, 4)
+                used = sum(p.memory_info().rss for p in [run, *run.children()])
+                peaks[fifth] = max(peaks[fifth], used)
             time.sleep(0.2)
-    header("Budget, GB", "Peak in the first third", "Second", "Last, with the report")
-    row(2, *(f"{third.max() / 1e9:.2f}" for third in np.array_split(samples, 3)))
+    header("Budget, GB", "Peak to 150k frames", "300k", "450k", "600k", "The end, with the report")
+    row(2, *(f"{peak / 1e9:.2f}" for peak in peaks))
 
 
 def start_up() -> None:

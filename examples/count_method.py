@@ -1,15 +1,16 @@
 """A method of your own: pay for rare states, counted by a random hash (Tang et al., 2017).
 
-eddict train --env four_rooms --no-distractor --method count_method:Counts --bits 14
+eddict train --env four_rooms --no-distractor --method count_method:Counts --bits 10
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
-from eddict.learning.method import Heads, Lesson, Method
+from eddict.learning.method import Heads, Lesson, Method, Presets
 from eddict.learning.normaliser import STATS
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
@@ -35,6 +36,9 @@ class Counts(Method):
     bits: int = setting(12, "the length of a state's hash", 1, 20)
     retention: float = setting(0.9, "the share of a count that outlives an update", 0, 1)
 
+    # Its own defaults for any setting. A soft policy does not settle on the one rarest state.
+    presets: ClassVar[Presets] = {"fast": {"action_entropy": 0.03, "discount": 0.95}}
+
     def heads(self, parts: Parts) -> Heads:
         return {
             "hash": parts.network(self.bits, frozen=True),
@@ -42,13 +46,13 @@ class Counts(Method):
         }
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
-        signs = heads["hash"](unroll.frames)[:, 1:] > 0  # [B, T, bits]: where each step led
+        signs = jnp.sin(4 * heads["hash"](unroll.frames)[:, 1:]) > 0  # of where each step led
         keys = jnp.sum(signs * 2 ** jnp.arange(self.bits), axis=-1)
-        reward = jax.lax.rsqrt(1 + heads["counter"](keys, unroll.valid))
+        bonus = jax.lax.rsqrt(1 + heads["counter"](keys, unroll.valid))
         return Lesson(
             condition=features[..., :0],  # Q needs nothing but the observation
-            reward=reward,
-            continuation=jnp.ones_like(reward),  # the end of an episode is no signal
+            reward=bonus - unroll.mean(bonus),
+            continuation=jnp.ones_like(bonus),  # the end of an episode is no signal
             loss=jnp.zeros(()),  # no head has anything to learn
-            metrics={"bonus": unroll.mean(reward)},
+            metrics={"bonus": unroll.mean(bonus)},
         )

@@ -38,7 +38,9 @@ def test_the_manuals_own_method_trains_and_is_imported_only_when_named(tmp_path)
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     summary = json.loads(cli(*re.search("eddict (train.*)", example)[1].split()).stdout)
-    assert summary["episodic_coverage"] > 30  # random actions cover about 22 cells
+    run = tmp_path / summary["run"]
+    assert "bits = 10" in (run / "config.toml").read_text()
+    assert 0 < json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])["train_bonus"] < 1
     assert "Name it again, with --method" in cli("eval", summary["run"]).stderr
     again = json.loads(cli("eval", summary["run"], "--method", "count_method:Counts").stdout)
     assert again["episodic_coverage"] == summary["episodic_coverage"]

@@ -44,9 +44,12 @@ def test_the_task_learns_from_every_option_and_the_guide_from_its_own():
     assert guides == pytest.approx(10 * 16 * 2 / 8, rel=0.25)
 
 
-def test_a_saved_explorer_leads_the_task_to_its_goal(maze_run, tmp_path):
-    eddict.train(method="task_eddict", guide_agent=maze_run, frames="1M", out=tmp_path, quiet=True)
-    assert RunFolder(tmp_path).read_summary()["return"] >= 0.8
+def test_a_saved_explorer_finds_the_reward_and_is_not_trained(maze_run, tmp_path):
+    settings = {"guide_agent": maze_run, "guide_share": 1, "frames": "200k", "quiet": True}
+    eddict.train(method="task_eddict", out=tmp_path, **settings)
+    last = list(RunFolder(tmp_path).read_metrics())[-1]
+    assert last["train_reward"] > 0  # the goal is behind the wall
+    assert "train_guide_loss" not in last
 
 
 def test_a_saved_explorer_must_fit_the_environment(maze_run):

@@ -131,6 +131,7 @@ class _Schedule:
         save_agent(agent, self.folder.agent)
         if guide := self.trainer.trained_guide():
             save_agent(guide, self.folder.guide)
+        self.monitor.close()  # its workers make way for those of the final evaluation
         self.display.say(f"Evaluating {episodes} episodes.")
         result = agent.evaluate_on(self.config.env, self.config.workers, episodes)
         figures = result.figures()
