@@ -65,7 +65,8 @@ def serve(connection: Connection, job: Assignment, cleanup: ExitStack) -> None:
             if command == IDLE:
                 continue
             if command == RESET:
-                frame, info = starts.pop(i, None) or envs[i].reset(seed=unused_seeds.pop(i, None))
+                seed = unused_seeds.pop(i, None)
+                frame, info = starts.pop(i) if i in starts else envs[i].reset(seed=seed)
                 terminated[i] = truncated[i] = False
             else:
                 frame, rewards[i], terminated[i], truncated[i], info = envs[i].step(command)
