@@ -78,6 +78,7 @@ def code_map(states: Map) -> Figure:
         dots = axes.scatter(points[:, 0], points[:, 1], c=values, s=5, linewidths=0, cmap="viridis")
         axes.set(title=f"Coloured by {title}", xlabel=labels[0], ylabel=labels[1])
         axes.set_aspect("equal", adjustable="datalim")
+        axes.locator_params(nbins=4)
         figure.colorbar(dots, ax=axes)
     return figure
 
