@@ -55,6 +55,16 @@ def test_an_episode_is_all_lives_and_coverage_sees_every_frame():
     assert len(lives) >= 6
 
 
+def test_the_frame_that_ends_a_game_adds_no_position():
+    env, terminated = eddict.make_env("seaquest", obs="ram"), False
+    env.reset(seed=0)
+    env.action_space.seed(0)
+    while not terminated:
+        ram, _, terminated, _, info = env.step(env.action_space.sample())
+    assert ram[97] == 0  # y, which is 13 at the surface
+    assert info["position"][1] >= 13
+
+
 @pytest.mark.parametrize("game", POSITION_BYTES)
 def test_the_position_bytes_follow_the_joystick(game):
     def path(seed):

@@ -101,7 +101,9 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
         for frame in range(ACTION_REPEAT):
             reward += ale.act(joystick)  # does nothing once the game is over
             if self._addresses:
-                ale.getRAM(self._rams[frame])
+                # The frame that ends a game may clear the position, which is then no place.
+                over = ale.game_over(with_truncation=False)
+                self._rams[frame] = self._rams[frame - 1] if over else ale.getRAM()
             if self._pixels and frame >= ACTION_REPEAT - 2:
                 ale.getScreenGrayscale(self._screens[frame % 2])
         terminated = ale.game_over(with_truncation=False)
