@@ -2,10 +2,14 @@
 
 import json
 import statistics
+from functools import partial
 
-from common import SEEDS, header, main, row, spread, train, trained
+import jax
+from common import SEEDS, header, main, rate, row, spread, trained, training
 
+from eddict.learning.update import initialise, update
 from eddict.methods import METHODS
+from eddict.runs.config import configure
 
 # What a blind guess scores. METRA's predictor is right when φ moved along the skill.
 CHANCE = {"vic": 1 / 50, "rvic": 1 / 16, "diayn": 1 / 50, "metra": 1 / 2}
@@ -51,18 +55,31 @@ def task() -> None:
         row(f"`{method}`", ", ".join(each), median, spread([r[-1]["return"] for r in runs], 2))
 
 
+def _flops(**settings: object) -> float:
+    """Of one update of all the run's networks, as the compiler counts them."""
+    total = 0.0
+    for role in configure(settings).roles:
+        batch = jax.tree.map(lambda x: x.update(shape=(32, *x.shape[1:])), role.policy.layout())
+        start, step = (partial(f, role.policy.network, role.learner) for f in (initialise, update))
+        state = jax.eval_shape(start, jax.random.key(0), batch)
+        total += jax.jit(step).lower(state, batch).cost_analysis()["flops"]
+    return total
+
+
 def speed() -> None:
-    """Frames/s on Montezuma's Revenge, relative to `eddict`. Run it when nothing else runs."""
-    header("Method", "RAM", "Pixels")
-    flags = "--env montezuma_revenge --minutes 0.07 --eval-every 0 --eval-episodes 1"
-    rates = {}
-    for method in METHODS:
-        runs = [train(flags, "--method", method, "--obs", obs) for obs in ("ram", "pixels")]
-        rates[method] = [run["frames_per_second"] for run in runs]
-        row(
-            f"`{method}`",
-            *(f"{a / b:.2f}" for a, b in zip(rates[method], rates["eddict"], strict=True)),
-        )
+    """Montezuma's Revenge, relative to `eddict`. Run it when nothing else runs."""
+    cells: dict[str, list[str]] = {method: [] for method in METHODS if method != "eddict"}
+    for obs in ("ram", "pixels"):
+        game = {"env": "montezuma_revenge", "obs": obs}
+        with training(**game) as ours:
+            flops = _flops(**game)
+            for method, results in cells.items():
+                with training(**game, method=method) as theirs:
+                    ratio = rate(theirs) / rate(ours)
+                results += [f"{ratio:.2f}", f"{_flops(**game, method=method) / flops:.1f}"]
+    header("Method", "Frames/s, RAM", "Arithmetic, RAM", "Frames/s, pixels", "Arithmetic, pixels")
+    for method, results in cells.items():
+        row(f"`{method}`", *results)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import eddict.cli
 
 SEEDS = (0, 1, 2)  # tuning uses seeds from 100 up
+# Rivals take short turns, so that a machine whose speed drifts treats them alike.
+TURNS, SECONDS = 4, 1.5
 
 Summary = dict[str, Any]
 
@@ -39,6 +41,31 @@ def trained(*flags: object) -> Iterator[tuple[Path, Summary]]:
 def train(*flags: object) -> Summary:
     with trained(*flags) as (_, summary):
         return summary
+
+
+def rate(step: Callable[[], int]) -> float:
+    """Calls `step` for one turn. It returns how much it did."""
+    done, start = 0, time.perf_counter()
+    while (seconds := time.perf_counter() - start) < SECONDS:
+        done += step()
+    return done / seconds
+
+
+@contextmanager
+def training(**settings: object) -> Iterator[Callable[[], int]]:
+    """A function that trains for a round, and returns its frames."""
+    from eddict.runs.config import configure
+    from eddict.runs.trainer import Trainer
+
+    def step() -> int:
+        before = trainer.frames
+        trainer.round()
+        return trainer.frames - before
+
+    config = configure(settings)
+    with closing(Trainer(config, config.learner.replay_size)) as trainer:
+        step()  # the first round has nothing to learn from
+        yield step
 
 
 def spread(values: Sequence[float], digits: int = 3) -> str:

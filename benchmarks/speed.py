@@ -8,46 +8,18 @@ import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import psutil
-from common import header, main, row, spread, trained
+from common import TURNS, header, main, rate, row, spread, trained, training
 
 import eddict
 from eddict.envs.atari import load_emulator
 
 TRAIN = [sys.executable, "-m", "eddict", "train", "--quiet", "--json"]
-# Rivals take short turns, so that a machine whose speed drifts treats them alike.
-TURNS, SECONDS = 4, 1.5
-
-
-def _rate(step: Callable[[], int]) -> float:
-    """Calls `step` for one turn. It returns how much it did."""
-    done, start = 0, time.perf_counter()
-    while (seconds := time.perf_counter() - start) < SECONDS:
-        done += step()
-    return done / seconds
-
-
-@contextmanager
-def _training(**settings: object) -> Iterator[Callable[[], int]]:
-    """A function that trains for a round, and returns its frames."""
-    from eddict.runs.config import configure
-    from eddict.runs.trainer import Trainer
-
-    def step() -> int:
-        before = trainer.frames
-        trainer.round()
-        return trainer.frames - before
-
-    config = configure(settings)
-    with closing(Trainer(config, config.learner.replay_size)) as trainer:
-        step()  # the first round has nothing to learn from
-        yield step
 
 
 def _bare_emulator(game: str) -> float:
@@ -61,7 +33,7 @@ def _bare_emulator(game: str) -> float:
                 ale.reset_game()
         return 100
 
-    return _rate(step)
+    return rate(step)
 
 
 def emulators() -> None:
@@ -74,10 +46,10 @@ def emulators() -> None:
         with multiprocessing.get_context("spawn").Pool(cores()) as pool:
             for method, obs in (("random", "ram"), ("eddict", "ram"), ("eddict", "pixels")):
                 ours = 0.0
-                with _training(env=game, method=method, obs=obs) as step:
+                with training(env=game, method=method, obs=obs) as step:
                     for _ in range(TURNS):
                         bare.append(sum(pool.map(_bare_emulator, [game] * cores(), chunksize=1)))
-                        ours += _rate(step)
+                        ours += rate(step)
                 ratios.append(f"{ours / sum(bare[-TURNS:]):.0%}")
         row(game, spread(bare, 0), *ratios)
 
@@ -121,14 +93,14 @@ def workers() -> None:
     for name in ("CartPole-v1", "Acrobot-v1"):
         with (
             closing(gymnasium.make_vec(name, 16, "async", {"context": "spawn"})) as envs,
-            _training(env=name, method="random", envs=16) as step,
+            training(env=name, method="random", envs=16) as step,
         ):
             envs.reset(seed=0)
 
             def their_step(envs=envs) -> int:
                 return len(envs.step(envs.action_space.sample())[1])
 
-            theirs, ours = np.mean([(_rate(their_step), _rate(step)) for _ in range(2)], axis=0)
+            theirs, ours = np.mean([(rate(their_step), rate(step)) for _ in range(2)], axis=0)
         row(name, f"{theirs:,.0f}", f"{ours / theirs:.1f}×")
 
 

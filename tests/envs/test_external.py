@@ -9,7 +9,7 @@ from toys import Line, Sampler
 
 import eddict
 from eddict.cli import main
-from eddict.runs.store import RunFolder
+from eddict.runs.folder import RunFolder
 
 TINY = {"frames": 400, "envs": 4, "batch_size": 4, "width": 8, "eval_episodes": 1, "quiet": True}
 CAMERA = spaces.Box(0, 1, (3, 20, 20))

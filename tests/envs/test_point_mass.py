@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import eddict
-from eddict.runs.store import RunFolder
+from eddict.runs.folder import RunFolder
 
 needs_mujoco = pytest.mark.skipif(not importlib.util.find_spec("mujoco"), reason="an extra")
 

@@ -3,7 +3,7 @@
 import pytest
 
 import eddict
-from eddict.runs.store import RunFolder
+from eddict.runs.folder import RunFolder
 
 
 def run(method, folder, **settings):

@@ -9,7 +9,7 @@ from eddict.learning.unroll import Feedback
 from eddict.methods.task import Task
 from eddict.methods.task_ez import TaskEz
 from eddict.runs.config import configure
-from eddict.runs.store import RunFolder
+from eddict.runs.folder import RunFolder
 from eddict.runs.trainer import Trainer
 
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import eddict
-from eddict.runs.store import RunFolder
+from eddict.runs.folder import RunFolder
 from eddict.runs.trainer import Trainer
 
 TINY = {"frames": 1000, "envs": 4, "batch_size": 2, "eval_episodes": 1, "quiet": True}

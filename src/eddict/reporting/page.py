@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from eddict.reporting.figures import code_map, learning_curves
 from eddict.reporting.text import show
-from eddict.runs.store import RunFolder
+from eddict.runs.exhibits import read_codes
+from eddict.runs.folder import RunFolder
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -47,7 +48,7 @@ def _table(rows: Mapping[str, object]) -> str:
 def write_report(folder: RunFolder) -> None:
     settings, summary = folder.read_config(), folder.read_summary()
     body = [_table({name: show(value) for name, value in summary.items() if value is not None})]
-    if (states := folder.read_codes()) is not None:
+    if (states := read_codes(folder)) is not None:
         body += [
             "<h2>The map</h2>",
             "<p>Each dot is the code of one state. A smooth gradient means that the codes track "

@@ -5,7 +5,7 @@ from typing import Any
 
 from tensorboardX import SummaryWriter
 
-from eddict.runs.store import RunFolder
+from eddict.runs.folder import RunFolder
 
 
 class MetricsLog:

@@ -18,10 +18,11 @@ from eddict.reporting.page import write_report
 from eddict.runs import budget
 from eddict.runs.agent_files import save_agent
 from eddict.runs.config import Config, configure, gather
+from eddict.runs.exhibits import save_exhibits
 from eddict.runs.log import MetricsLog
 from eddict.runs.monitor import Monitor
 from eddict.runs.progress import Display
-from eddict.runs.store import RunFolder, load
+from eddict.runs.store import Store, load
 from eddict.runs.trainer import Trainer
 
 StrPath = str | os.PathLike[str]
@@ -49,13 +50,13 @@ def train(
     return load(folder.path, settings.get("method"))
 
 
-def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFolder:
+def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> Store:
     """Carries out the run that `flags`, where they are not None, and a config file describe."""
     given = gather(flags, file)
     out = given.pop("out", None)
     config = configure(given)
     display = Display(quiet)
-    folder = None if out is None else RunFolder(Path(str(out)).expanduser())
+    folder = None if out is None else Store(Path(str(out)).expanduser())
     if folder and folder.holds(config.values()):
         if any(map(callable, given.values())):  # a label cannot tell whether its code has changed
             raise UsageError(f"{folder.path} already holds a run. Load it, or choose another out.")
@@ -69,7 +70,7 @@ def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFo
     machine.cache_compilation()
     with ExitStack() as stack:
         trainer = stack.enter_context(closing(Trainer(config, capacity)))
-        folder = folder or RunFolder.new(f"{name}-{config.run.method}-seed{config.run.seed}")
+        folder = folder or Store.new(f"{name}-{config.run.method}-seed{config.run.seed}")
         folder.claim(config.values())
         log = stack.enter_context(closing(MetricsLog(folder)))
         monitor = stack.enter_context(closing(Monitor(config)))
@@ -92,7 +93,7 @@ class _Schedule:
     config: Config
     trainer: Trainer
     monitor: Monitor
-    folder: RunFolder
+    folder: Store
     log: MetricsLog
     display: Display
     train_seconds: float = 0.0
@@ -145,7 +146,8 @@ class _Schedule:
             "device": machine.device_name(),
             "cores": machine.cores(),
         }
-        self.folder.save_results(summary, result.map)
+        save_exhibits(self.folder, agent, self.config.env, result)
+        self.folder.save_results(summary)
 
     def _line(self, updates: list[dict[str, np.ndarray]]) -> dict[str, Any]:
         history = defaultdict(list)
