@@ -1,7 +1,9 @@
 """Every method, side by side."""
 
+import itertools
 import json
 import statistics
+from contextlib import closing
 from functools import partial
 
 import jax
@@ -10,11 +12,12 @@ from common import SEEDS, header, main, rate, row, spread, trained, training
 from eddict.learning.update import initialise, update
 from eddict.methods import METHODS
 from eddict.runs.config import configure
+from eddict.runs.trainer import Trainer
 
 # What a blind guess scores. METRA's predictor is right when φ moved along the skill.
 CHANCE = {"vic": 1 / 50, "rvic": 1 / 16, "diayn": 1 / 50, "metra": 1 / 2}
 TASKS = [name for name in METHODS if name.startswith("task")]
-TASK_STEPS = 2_000_000
+TASK_STEPS = 1_000_000
 
 
 def _metrics(*flags: object) -> list[dict]:
@@ -38,21 +41,25 @@ def coverage() -> None:
         row(f"`{method}`", *cells, *skills)
 
 
+def _steps_to_succeed(**settings: object) -> float:
+    """Until the task's own policy reaches the goal in 80% of 20 episodes, tried every 10k steps."""
+    config = configure({"env": "four_rooms", **settings})
+    with closing(Trainer(config, config.learner.replay_size)) as trainer:
+        for steps in range(10_000, TASK_STEPS + 1, 10_000):
+            while trainer.frames < steps:
+                trainer.round()
+            if trainer.agent().evaluate_on(config.env, 1, 20).figures()["return"] >= 0.8:
+                return steps
+    return float("inf")
+
+
 def task() -> None:
-    """Steps until the task's own policy reaches the far goal of `four_rooms` 80% of the time."""
-    header("Method", "Steps to 80% success, by seed", "Median", "Success at the end")
-    for method in TASKS:
-        flags = f"--env four_rooms --method {method} --frames {TASK_STEPS} --eval-every 100k"
-        runs = [_metrics(flags, "--seed", seed) for seed in range(5)]
-        steps = [
-            next((x["frames"] for x in lines if (x.get("return") or 0) >= 0.8), float("inf"))
-            for lines in runs
-        ]
-        *each, median = (
-            f"{n / 1e6:.2f}M" if n < float("inf") else "never"
-            for n in (*steps, statistics.median(steps))
-        )
-        row(f"`{method}`", ", ".join(each), median, spread([r[-1]["return"] for r in runs], 2))
+    """The sparse task of `four_rooms`, with each of the numbers of environments that are tuned."""
+    header("Method", "Environments", "Thousands of steps, by seed", "Median")
+    for method, envs in itertools.product(TASKS, (16, 64)):
+        steps = [_steps_to_succeed(method=method, envs=envs, seed=seed) for seed in range(5)]
+        *each, median = (f"{n / 1000:.0f}" for n in (*steps, statistics.median(steps)))
+        row(f"`{method}`", envs, ", ".join(each), median)
 
 
 def _flops(**settings: object) -> float:

@@ -47,3 +47,11 @@ class Line(gymnasium.Env):
 
 def left_or_right(env, obs, info):
     return np.sign(env.unwrapped.x)
+
+
+class SavedLine(Line):
+    def save_state(self):
+        return [int(self.x), self.t]
+
+    def load_state(self, state):
+        self.x, self.t = state

@@ -16,12 +16,11 @@ from eddict.acting.planner import Planner
 from eddict.acting.players import Controls, Explorer, Option, Reacher
 from eddict.acting.policy import Policy
 from eddict.envs import user_code
-from eddict.envs.catalog import specify
+from eddict.envs.catalog import check_names, specify
 from eddict.envs.spec import EnvSettings, EnvSpec, Interface
 from eddict.errors import UsageError, unknown
 from eddict.learning.network import Weights
 from eddict.seeds import Stream
-from eddict.settings import describe
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +102,7 @@ class Agent:
         `env_settings` override the run's. An `env` or a `position` that is your own code must
         be given again, since a saved agent never makes us import anything.
         """
-        for name in env_settings.keys() - describe(EnvSettings).keys():
-            raise unknown("setting", name, describe(EnvSettings))
+        check_names(env_settings)
         saved = dataclasses.asdict(self.env)
         user_code.refuse_saved(saved, given=env_settings)
         spec = specify(saved | env_settings)

@@ -11,6 +11,8 @@ _CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 def cores() -> int:
     """The cores that this process may use, which a scheduler may have limited."""
+    if share := os.environ.get("EDDICT_CORES"):  # of a machine that a study's runs divide up
+        return int(share)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

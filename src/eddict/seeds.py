@@ -14,5 +14,5 @@ class Stream(enum.IntEnum):
     FINAL_EVALUATOR = 3
     GUIDE = 4
 
-    def of(self, seed: int) -> np.random.SeedSequence:
-        return np.random.SeedSequence(seed, spawn_key=(self.value,))
+    def of(self, seed: int, *key: int) -> np.random.SeedSequence:
+        return np.random.SeedSequence(seed, spawn_key=(self.value, *key))

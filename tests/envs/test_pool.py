@@ -1,3 +1,4 @@
+import signal
 from contextlib import closing
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from scripted import clock_spec
 
 from eddict import RunError, UsageError
+from eddict.envs import pool as pools
 from eddict.envs.pool import Pool
 from eddict.envs.worker import IDLE, RESET
 
@@ -28,11 +30,31 @@ def test_an_exception_arrives_with_its_traceback():
             run(pool, 0)
 
 
-def test_a_killed_worker_is_named_and_the_others_do_not_outlive_the_pool():
+@pytest.mark.parametrize(
+    ("number", "message"), [(signal.SIGKILL, "died with status -9"), (signal.SIGSTOP, "no answer")]
+)
+def test_a_dead_or_hung_worker_is_replaced_and_none_outlives_the_pool(number, message, caplog):
     before = set(psutil.Process().children())
     with closing(Pool(clock_spec([9]), [0] * 4, workers=2, truth=False)) as pool:
-        victim, other = set(psutil.Process().children()) - before
-        victim.kill()
+        run(pool, RESET, RESET)
+        min(set(psutil.Process().children()) - before, key=lambda p: p.pid).send_signal(number)
+        run(pool, 0, 0)
+        assert pool.lost.tolist() == [True, False, True, False]
+        assert message in caplog.text
+        assert run(pool, RESET, 0)["frame"].tolist() == [[0, 0], [0, 2]]
+        assert pool.lost.tolist() == [False, False, True, False]
+    assert set(psutil.Process().children()) == before
+
+
+def test_a_worker_that_always_dies_ends_the_run(monkeypatch):
+    monkeypatch.setattr(pools, "MAX_LOSSES", 2)
+    before = set(psutil.Process().children())
+    with closing(Pool(clock_spec([9]), [0], workers=1, truth=False)) as pool:
+
+        def kill_and_step():
+            (set(psutil.Process().children()) - before).pop().kill()
+            run(pool, RESET)
+
+        kill_and_step()
         with pytest.raises(RunError, match="died with status -9"):
-            run(pool, RESET, RESET)
-    assert not other.is_running()
+            kill_and_step()

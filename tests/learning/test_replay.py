@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from eddict.learning.packing import pack
 from eddict.learning.replay import Replay, unroll_bytes
 from eddict.learning.unroll import Unroll
 from eddict.runs.config import configure
+from eddict.stateful import dump, parse
 
 
 def numbered(first, n):
@@ -26,3 +28,20 @@ def test_it_samples_whole_rows_from_the_newest(on_device):
 def test_a_frame_is_not_stored_once_for_each_stack():
     each = unroll_bytes(configure({"env": "pong"}).policy.layout())
     assert each == pytest.approx((20 + 4) * 84 * 84, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("saved_on", "restored_on"), [(False, True), (True, False), (False, False)]
+)
+def test_images_come_back_exactly_wherever_they_were_kept(saved_on, restored_on):
+    images = np.random.default_rng(0).integers(3, size=(7, 3, 8, 8, 1), dtype=np.uint8)
+    unroll = numbered(0, 7)._replace(frames=images)
+    replay, copy = Replay(unroll, 9, saved_on), Replay(unroll, 20, restored_on)
+    replay.add(unroll)
+    replay.add(pack(unroll))
+    copy.restore(parse(dump(replay.state())))
+    copy.restore_chunk(5, parse(dump(replay.chunk(range(5, 14)))))
+    assert (copy.capacity, copy.added) == (9, 14)
+    np.testing.assert_array_equal(
+        copy.rows(np.arange(9)).frames, images[[2, 3, 4, 5, 6, 5, 6, 0, 1]]
+    )

@@ -62,3 +62,13 @@ def test_the_target_network_is_copied_once_a_period():
         state, _ = step(network, settings, state, unroll)
         in_step.append(jax.tree.all(jax.tree.map(np.array_equal, state.weights, state.target)))
     assert in_step == [False, False, True] * 2
+
+
+def test_a_wider_action_gap_takes_a_share_of_the_actions_regret_off_its_target():
+    settings, unroll = LearnerSettings(action_gap=0.75), one_step_then_padding(terminated=True)
+    network, state = start(Task(), settings, unroll)
+    net = network.bind(state.weights)
+    q = net.q_values(net.embed(unroll.frames).q, unroll.frames[..., :0])[0, 0]
+    unroll = unroll._replace(actions=np.full((1, 3), q.argmin()))
+    loss, _ = network.apply(state.weights, settings, None, unroll, method=objective)
+    np.testing.assert_allclose(loss, (1 - 0.75 * (q.max() - q.min()) - q.min()) ** 2, rtol=1e-4)

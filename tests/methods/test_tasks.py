@@ -36,11 +36,19 @@ def test_task_learns_to_balance_a_pole(entropy, tmp_path):
 
 
 def test_the_task_learns_from_every_option_and_the_guide_from_its_own():
-    config = configure({"method": "task_eddict", "guide_share": 0.25, "batch_size": 8})
+    config = configure(
+        {
+            "method": "task_eddict",
+            "guide_share": 0.25,
+            "batch_size": 8,
+            "envs": 64,
+            "replay_ratio": 2,
+        }
+    )
     with closing(Trainer(config, capacity=1000)) as trainer:
         updates = [update for _ in range(11) for update in trainer.round()]
     guides = sum("guide_code_error" in update for update in updates)
-    assert len(updates) - guides == 10 * 64 * 2 / 8
+    assert sum("td_loss" in update for update in updates) == 10 * 64 * 2 / 8
     assert guides == pytest.approx(10 * 16 * 2 / 8, rel=0.25)
 
 

@@ -19,10 +19,16 @@ def _a_laptop(monkeypatch):
 def test_the_papers_replay_is_refused_only_if_the_run_would_fill_too_much_of_it():
     assert budget.fit(configure({**PAPER, "frames": "1M"}))[1] >= 1e6 / 80
     assert budget.fit(configure({**PAPER, "minutes": 10}))[1] > 0
-    with pytest.raises(UsageError, match="would fill 169") as refusal:
-        budget.fit(configure({**PAPER, "frames": "1B"}))
+    long = {**PAPER, "frames": "10B"}
+    with pytest.raises(UsageError, match="would fill") as refusal:
+        budget.fit(configure({**long, "replay_size": "50M"}))
     offer = int(re.findall(r"\d+", str(refusal.value))[-1])
-    assert budget.fit(configure({**PAPER, "frames": "1B", "replay_size": offer}))[1] == offer
+    assert budget.fit(configure({**long, "replay_size": offer}))[1] == offer
+
+
+def test_the_papers_replay_fits_a_machine_of_128_gb(monkeypatch):
+    monkeypatch.setattr(machine, "free_memory", lambda: 120e9)
+    assert budget.fit(configure({**PAPER, "frames": "1B"}))[1] == 10**6
 
 
 def test_a_gpu_gets_bfloat16_and_the_replay_if_it_fits(monkeypatch):

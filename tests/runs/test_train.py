@@ -2,20 +2,12 @@ import json
 import shutil
 
 import pytest
+from stopping import interrupt, weights
 
 import eddict
 from eddict.runs.folder import RunFolder
-from eddict.runs.trainer import Trainer
 
 TINY = {"frames": 1000, "envs": 4, "batch_size": 2, "eval_episodes": 1, "quiet": True}
-
-
-def weights(run):
-    return (run / "agent/weights.safetensors").read_bytes()
-
-
-def snapshot(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
 
 def test_eddict_maps_the_maze_and_ignores_the_distractor(maze_run):
@@ -54,31 +46,11 @@ def test_its_config_repeats_a_run_bit_for_bit_whatever_is_evaluated(maze_run, tm
     assert weights(tmp_path) == weights(maze_run)
 
 
-def test_an_existing_run_is_never_overwritten(maze_run):
-    before = snapshot(maze_run)
-    assert eddict.train("u_maze", seed=1, out=maze_run).seed == 1
-    with pytest.raises(eddict.UsageError, match="its seed is 1, not 2"):
-        eddict.train("u_maze", seed=2, out=maze_run)
-    assert snapshot(maze_run) == before
-
-
-def test_other_files_are_never_overwritten(tmp_path):
-    (tmp_path / "report.html").write_text("mine")
-    with pytest.raises(eddict.UsageError, match=r"already has report\.html"):
-        eddict.train(out=tmp_path)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
-
-
-def test_an_interrupted_run_keeps_its_agent(tmp_path, monkeypatch):
-    def round_then_interrupt(trainer, play=Trainer.round):
-        if trainer.rounds == 3:
-            raise KeyboardInterrupt
-        return play(trainer)
-
-    monkeypatch.setattr(Trainer, "round", round_then_interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        eddict.train(out=tmp_path, **TINY)
-    assert eddict.load(tmp_path).frames == 3 * 4 * 20
+def test_an_interrupted_run_keeps_an_agent_that_can_plan(tmp_path):
+    interrupt(0, out=tmp_path, **TINY)  # on the very frame of a periodic checkpoint
+    agent = eddict.load(tmp_path)
+    assert agent.frames == 4 * 20
+    assert agent.reacher([0, 0, 0, 0])([0, 0, 0, 0]) in range(9)
 
 
 def test_minutes_end_a_run(tmp_path):

@@ -15,6 +15,7 @@ from eddict.acting.scan_driver import ScanDriver
 from eddict.envs.spec import EnvSpec, Simulator
 from eddict.learning.network import Weights
 from eddict.settings import setting
+from eddict.stateful import Stateful
 
 Draw = Callable[[np.random.Generator, int], np.ndarray]
 
@@ -34,7 +35,9 @@ class ActorSettings:
     frontier_share: float = setting(0.5, "of training's options, with explore=frontier", 0, 0.95)
 
 
-class Actor:
+class Actor(Stateful):
+    kept = ("_rng", "_dither", "_frontier", "_driver", "_ended")
+
     def __init__(
         self,
         spec: EnvSpec,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from eddict.learning.method import Method
+from eddict.stateful import Stateful
 
 # What a step can be given instead of a random action.
 GREEDY = -1
@@ -14,8 +15,10 @@ def epsilon_ladder(highest: float, exponent: float, n: int) -> np.ndarray:
     return highest ** np.linspace(1, exponent, n)
 
 
-class Dither:
+class Dither(Stateful):
     """Decides, for N environments, which steps take which random action."""
+
+    kept = ("_action", "_steps_left")
 
     def __init__(
         self, method: Method, num_actions: int, epsilons: np.ndarray, rng: np.random.Generator

@@ -33,10 +33,11 @@ class Rollout(NamedTuple):
     truth: Truth | None  # arrays [N, T + 1, ...]
     handed_over: np.ndarray | None = None  # bool [N]: the guided policy played, not the guide
     codes: np.ndarray | None = None  # [N, T + 1, d], if they exist and are needed
+    lost: np.ndarray | bool = False  # bool [N]: a failure cut the episode, and voids the row
 
 
 class Driver(Protocol):
-    """Runs a policy in N environments, and keeps their state between unrolls."""
+    """Runs a policy in N environments, and keeps their state between unrolls. `Stateful`."""
 
     def warm_up(self, weights: Weights, plan: Plan) -> None:
         """Compiles whatever `play` needs, and changes nothing."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from eddict.learning.method import Method
+from eddict.stateful import Stateful
 
 CANDIDATES = 16
 POINTS = 8  # looked at along each candidate's way
@@ -16,8 +17,10 @@ WEIGHTS = np.array([1.0, 0.2], np.float32)
 SLOTS = 2**14  # cells are hashed into this many counters for each grid
 
 
-class Frontier:
+class Frontier(Stateful):
     """Remembers, for each of N episodes, where the code has been and where it could not go."""
+
+    kept = ("_visits", "_failures", "_here")
 
     def __init__(self, method: Method, n: int) -> None:
         self._method = method

@@ -12,9 +12,12 @@ from eddict.envs.spec import EnvSpec, Truth
 from eddict.envs.worker import IDLE, RESET
 from eddict.learning.network import Weights
 from eddict.learning.unroll import Feedback, Unroll
+from eddict.stateful import State, Stateful
 
 
-class PoolDriver:
+class PoolDriver(Stateful):
+    kept = ("_latest", "_memory")
+
     def __init__(
         self,
         spec: EnvSpec,
@@ -80,8 +83,17 @@ class PoolDriver:
             truth = Truth(
                 joined["cells"], joined["position"], distractor=joined["position"][..., :0]
             )
+        lost = plan.live & pool.lost
+        valid[lost] = False
         unroll = Unroll(frames, actions, valid, _join(records), feedback)
-        return Rollout(unroll, plan.draw, ~live, truth)
+        return Rollout(unroll, plan.draw, ~live | lost, truth, lost=lost)
+
+    def state(self) -> State:
+        return super().state() | {"pool": self._pool.state()}
+
+    def restore(self, state: State) -> "PoolDriver":
+        self._pool.restore(state["pool"])
+        return super().restore(state)
 
     def close(self) -> None:
         self._pool.close()

@@ -11,6 +11,7 @@ from eddict.acting.policy import Policy
 from eddict.envs.worlds import World
 from eddict.learning.network import Weights
 from eddict.learning.unroll import Array, Feedback, Unroll
+from eddict.stateful import Stateful
 
 
 class _Carry(NamedTuple):
@@ -45,7 +46,9 @@ def _play(
     return carry, Unroll(frames, actions, valid, record, Feedback(1.0 * arrived, arrived))
 
 
-class ScanDriver:
+class ScanDriver(Stateful):
+    kept = ("_rng", "_carry")
+
     def __init__(
         self, world: World, policy: Policy, n: int, seed: np.random.SeedSequence, truth: bool
     ) -> None:

@@ -59,18 +59,36 @@ class Adapter(gymnasium.Env[np.ndarray, int]):
         self._name, self._env = name, factory()
         self._observations, self._actions = interface.observations, interface.actions
         self._locator = locator if truth else None
+        # Any other wrapper may have a state that the environment knows nothing of.
+        limited = type(self._env) is gymnasium.wrappers.TimeLimit
+        self._inner: Any = self._env.env if limited else self._env  # type: ignore[attr-defined]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         self._steps = 0
-        return self._translate(*self._env.reset(seed=seed))
+        start = self._env.reset(seed=seed)
+        self.np_random = self._env.np_random  # so that saving ours saves theirs
+        return self._translate(*start)
 
     def step(self, action: int) -> tuple[np.ndarray, Any, bool, bool, dict[str, Any]]:
         self._steps += 1
         obs, reward, terminated, truncated, info = self._env.step(self._actions.decode(action))
         frame, truth = self._translate(obs, info)
         return frame, reward, terminated, truncated, truth
+
+    @property
+    def can_save(self) -> bool:
+        return hasattr(self._inner, "save_state") and hasattr(self._inner, "load_state")
+
+    def save_state(self) -> dict[str, Any]:
+        return {"steps": self._steps, "own": self._inner.save_state()}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self._inner.load_state(state["own"])
+        self._steps = state["steps"]
+        if self._inner is not self._env:
+            self._env._elapsed_steps = self._steps  # type: ignore[attr-defined]
 
     def close(self) -> None:
         self._env.close()

@@ -11,7 +11,7 @@ from typing import Any
 import cv2
 import gymnasium
 import numpy as np
-from ale_py import Action, ALEInterface, LoggerMode, roms
+from ale_py import Action, ALEInterface, ALEState, LoggerMode, roms
 
 from eddict.envs.actions import Actions
 from eddict.envs.observations import Entry, Observations
@@ -45,11 +45,11 @@ def identify(name: str) -> dict[str, object] | None:
     return {"env": game, "sticky_actions": 0.25 if match[2] in ("v0", "v5") else 0.0}
 
 
-def load_emulator(game: str, seed: int = 0, sticky_actions: float = 0.0) -> ALEInterface:
+def load_emulator(game: str) -> ALEInterface:
     ALEInterface.setLoggerMode(LoggerMode.Error)
     ale = ALEInterface()
-    ale.setInt("random_seed", seed)
-    ale.setFloat("repeat_action_probability", sticky_actions)
+    ale.setInt("random_seed", 0)
+    ale.setFloat("repeat_action_probability", 0.0)
     ale.setInt("max_num_frames_per_episode", MAX_FRAMES)
     ale.loadROM(str(roms.get_rom_path(game)))
     return ale
@@ -65,7 +65,7 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
         self._settings = settings
         self._pixels = settings.obs == "pixels"
         self._addresses = list(POSITION_BYTES.get(settings.env, ())) if truth else []
-        self.ale = load_emulator(settings.env, sticky_actions=settings.sticky_actions)
+        self.ale = load_emulator(settings.env)
         self._used = False
         self._actions = self.ale.getMinimalActionSet()
         self._screens = np.zeros((2, *self.ale.getScreenDims()), np.uint8)
@@ -82,11 +82,12 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
         if seed is not None:
             # The emulator takes a seed, and forgets earlier games, only when it loads a ROM.
             emulator_seed = int(self.np_random.integers(2**31))
-            if self._used or self._settings.sticky_actions:
+            if self._used:
                 self.ale.setInt("random_seed", emulator_seed)
                 self.ale.loadROM(str(roms.get_rom_path(self._settings.env)))
         self._used = True
         self.ale.reset_game()
+        self._joystick = Action.NOOP
         for _ in range(self.np_random.integers(1, MAX_NOOPS + 1)):
             self.ale.act(Action.NOOP)
         self._screens[:] = self.ale.getScreenGrayscale()
@@ -96,10 +97,13 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if not 0 <= action < len(self._actions):
             raise UsageError(f"action {action} is outside 0 to {len(self._actions) - 1}")
-        ale, joystick = self.ale, self._actions[action]
+        ale, wanted, stickiness = self.ale, self._actions[action], self._settings.sticky_actions
         reward = 0.0
         for frame in range(ACTION_REPEAT):
-            reward += ale.act(joystick)  # does nothing once the game is over
+            # The emulator can do this itself, but leaves the joystick out of its saved state.
+            if not stickiness or self.np_random.random() >= stickiness:
+                self._joystick = wanted
+            reward += ale.act(self._joystick)  # does nothing once the game is over
             if self._addresses:
                 # The frame that ends a game may clear the position, which is then no place.
                 over = ale.game_over(with_truncation=False)
@@ -111,6 +115,14 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
 
     def render(self) -> Any:
         return self.ale.getScreenRGB()
+
+    def save_state(self) -> dict[str, Any]:
+        emulator = self.ale.cloneState(include_rng=True).serialize()
+        return {"emulator": emulator, "joystick": self._joystick.value}
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        self.ale.restoreState(ALEState(state["emulator"]))
+        self._joystick = Action(state["joystick"])
 
     def _observe(self) -> np.ndarray:
         if not self._pixels:
@@ -132,24 +144,30 @@ def _make_env(settings: EnvSettings) -> gymnasium.Env[Any, Any]:
     return gymnasium.wrappers.FrameStackObservation(game, STACK)
 
 
+@functools.cache
+def _count_actions(game: str) -> int:
+    return len(load_emulator(game).getMinimalActionSet())
+
+
 def specify(settings: EnvSettings) -> EnvSpec:
     if settings.obs == "state":
         raise UsageError(f"{settings.env} has no obs 'state'; choose 'ram' or 'pixels'")
     if settings.obs == "auto":
         settings = replace(settings, obs="pixels")
-    num_actions = len(load_emulator(settings.env).getMinimalActionSet())
+    num_actions = _count_actions(settings.env)
     if settings.obs == "pixels":
         spaces = Spaces((*SCREEN, 1), "uint8", num_actions, STACK)
         entry, seen = Entry((), (STACK, *SCREEN), is_bytes=True), "stacks of four 84x84 frames"
     else:
         spaces = Spaces((128,), "uint8", num_actions)
         entry, seen = Entry((), (128,), is_bytes=True), "128 bytes of RAM"
+    position_size = 2 if settings.env in POSITION_BYTES else 0
     return EnvSpec(
         settings,
         "atari",
         spaces,
         Interface(Observations((entry,)), Actions(num_actions)),
-        Simulator(functools.partial(Atari, settings), 2 if settings.env in POSITION_BYTES else 0),
+        Simulator(functools.partial(Atari, settings), position_size, can_save=True),
         make_env=functools.partial(_make_env, settings),
         protocol=(
             f"{seen}, {num_actions} actions repeated for {ACTION_REPEAT} frames, sticky actions "

@@ -44,6 +44,7 @@ def specify(values: Mapping[str, Any], task: bool = False) -> EnvSpec:
 
         return world_env.specify(settings)
     if user_code.is_code(name) or external.registered(name):
+        values = {**values, "env": _spelt_as_registered(name)}
         settings = _settings(values, "env_kwargs", "position", "cell_size", "episode_steps")
         return external.specify(settings, code.get("env"), code.get("position"))
     if implied := atari.identify(name):
@@ -52,6 +53,11 @@ def specify(values: Mapping[str, Any], task: bool = False) -> EnvSpec:
     ids = [env_id for env_id in gymnasium.registry if external.registered(env_id)]
     hint = "See `eddict list`; for an id that a package registers, write package:Id-v0."
     raise unknown("environment", name, [*BUILT_IN, *atari.games(), *ids], hint)
+
+
+def _spelt_as_registered(name: str) -> str:
+    """Mends the letter case of an id. It gains no version, which may change with Gymnasium."""
+    return (external.registered(name) or name)[: len(name)]
 
 
 def _settings(values: Mapping[str, object], *supported: str) -> EnvSettings:
@@ -72,6 +78,11 @@ def make_env(env: str | Callable[..., Env], **settings: object) -> Env:
         env: anything that `eddict.train` takes.
         **settings: the environment's settings, such as `obs`, `distractor` or `env_kwargs`.
     """
+    check_names(settings)
+    return specify({"env": env, **settings}).make_env()
+
+
+def check_names(settings: Mapping[str, object]) -> None:
+    """Refuses what is no setting of an environment."""
     for name in settings.keys() - describe(EnvSettings).keys():
         raise unknown("setting", name, describe(EnvSettings))
-    return specify({"env": env, **settings}).make_env()

@@ -89,6 +89,7 @@ class PointMass(gymnasium.Env[np.ndarray, np.ndarray]):
     def __init__(self, distractor: bool = True) -> None:
         self._mujoco, self._model, self._camera = _engine()
         self._data = self._mujoco.MjData(self._model)
+        self._whole = self._mujoco.mjtState.mjSTATE_INTEGRATION
         self._distractor = distractor
         self.observation_space = gymnasium.spaces.Box(0, 255, (SIDE, SIDE, 3), np.uint8)
         self.action_space = gymnasium.spaces.Box(-1, 1, (2,), np.float32)
@@ -110,6 +111,14 @@ class PointMass(gymnasium.Env[np.ndarray, np.ndarray]):
 
     def render(self) -> Any:
         return self._camera.picture(self._data)
+
+    def save_state(self) -> np.ndarray:
+        state = np.empty(self._mujoco.mj_stateSize(self._model, self._whole))
+        self._mujoco.mj_getState(self._model, self._data, state, self._whole)
+        return state
+
+    def load_state(self, state: np.ndarray) -> None:
+        self._mujoco.mj_setState(self._model, self._data, state.copy(), self._whole)
 
     def _info(self) -> dict[str, Any]:
         return {

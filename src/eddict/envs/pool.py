@@ -4,26 +4,25 @@ The environments form two groups. While the workers step one, the caller chooses
 other, so neither side waits.
 """
 
-import contextlib
-import mmap
-import multiprocessing
-import os
-import subprocess
-import sys
+import logging
+import math
 import tempfile
 import time
-from multiprocessing.connection import Connection
+from typing import Any
 
-import cloudpickle
 import numpy as np
 
+from eddict.envs.link import Link, WorkerLostError
 from eddict.envs.spec import EnvSpec, Simulator
-from eddict.envs.worker import Assignment
-from eddict.errors import RunError, UsageError
+from eddict.envs.worker import IDLE, RESET, Assignment, map_slots
+from eddict.errors import RunError
 
-_WORKER = "from eddict.envs.worker import main; main()"
+PATIENCE = 5.0  # the fewest seconds of silence after which a worker counts as hung
+MAX_LOSSES = 5  # of one worker in quick succession; then replacing it is no cure
+_RECOVERED = 100  # steps after which a loss is forgotten
 _CLOSING_SECONDS = 2.0
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+logger = logging.getLogger(__name__)
 
 
 def _slot(spec: EnvSpec, simulator: Simulator, truth: bool) -> np.dtype:
@@ -39,81 +38,128 @@ def _slot(spec: EnvSpec, simulator: Simulator, truth: bool) -> np.dtype:
             ("reward", np.float32),
             ("terminated", np.bool_),
             ("truncated", np.bool_),
+            ("ready", np.bool_),  # of an episode's start: it has not been played yet
         ],
         align=True,
     )
 
 
 class Pool:
-    """`send` a group its commands, do something else, then `wait` for its slots."""
+    """`send` a group its commands, do something else, then `wait` for its slots.
+
+    A worker that dies or hangs is replaced. Its environments are then `lost`: their slots mean
+    nothing, and they ignore every command until a `RESET`.
+    """
 
     def __init__(self, spec: EnvSpec, seeds: list[int], workers: int, truth: bool) -> None:
         simulator = spec.source
         assert isinstance(simulator, Simulator)
-        n = len(seeds)
+        n, workers = len(seeds), min(workers, len(seeds))
         middle = (n + 1) // 2
         self.groups = [slice(0, middle), slice(middle, n)][:n]
         self.truth = truth and simulator.position_size > 0
-        self._workers: list[tuple[subprocess.Popen[bytes], Connection]] = []
+        self.lost = np.zeros(n, bool)
+        self._can_save, self._seeds = simulator.can_save, seeds
+        self._seedings = 0  # so that environments which start again do not repeat themselves
+        self._steps = 0
+        self._losses: list[list[int]] = [[] for _ in range(workers)]  # steps, by worker
+        self._awaited: list[set[int]] = [set() for _ in range(workers)]  # groups, by worker
+        self._links: list[Link] = []
+
         slot = _slot(spec, simulator, self.truth)
-        workers = min(workers, n)
-        with tempfile.TemporaryFile() as memory:
-            fd = memory.fileno()
-            memory.truncate(n * slot.itemsize)
-            self._slots = np.frombuffer(mmap.mmap(fd, 0), slot)
+        self._memory = tempfile.TemporaryFile()  # noqa: SIM115  (replacements need it too)
+        self._memory.truncate(2 * n * slot.itemsize)
+        self._slots = map_slots(self._memory.fileno(), slot)
+        start = time.monotonic()
+        try:
             for rank in range(workers):
                 share = [[i for i in range(n)[g] if i % workers == rank] for g in self.groups]
-                self._start(Assignment(simulator, self.truth, slot, fd, seeds, share))
-        try:
-            self.wait(0)
+                job = Assignment(simulator, self.truth, slot, self._memory.fileno(), share)
+                self._links.append(Link(job))
+            self._patience = math.inf
+            self._call_all("seed", seeds)
         except BaseException:
             self.close()
             raise
-
-    def _start(self, job: Assignment) -> None:
-        ours, theirs = multiprocessing.Pipe()
-        with theirs:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _WORKER, str(theirs.fileno())],
-                pass_fds=(theirs.fileno(), job.memory_fd),
-                stdin=subprocess.DEVNULL,
-                env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)},
-                process_group=0,  # Ctrl-C is for the parent, which then stops in good order
-            )
-        self._workers.append((process, ours))
-        ours.send_bytes(cloudpickle.dumps(job))  # also takes lambdas, and a notebook's classes
+        self._patience = max(PATIENCE, 2 * (time.monotonic() - start))
 
     def send(self, group: int, commands: np.ndarray) -> None:
         """Starts one command in each environment of the group: an action, `IDLE` or `RESET`."""
-        self._slots["command"][self.groups[group]] = commands
-        for process, connection in self._workers:
-            try:
-                connection.send_bytes(bytes([group]))
-            except ConnectionError:
-                _confirm(process, connection)  # raises, with the worker's last words
+        rows = self.groups[group]
+        self.lost[rows] &= commands != RESET
+        self._slots["command"][0, rows] = np.where(self.lost[rows], IDLE, commands)
+        for link, awaited in zip(self._links, self._awaited, strict=True):
+            link.call("step", group)
+            awaited.add(group)
 
     def wait(self, group: int) -> np.ndarray:
         """The group's slots, valid until its next `send`. Wait for groups in the order sent."""
-        for process, connection in self._workers:
-            _confirm(process, connection)
-        return self._slots[self.groups[group]]
+        self._steps += 1
+        for rank, awaited in enumerate(self._awaited):
+            if group in awaited:
+                self._answer(rank)
+                awaited.discard(group)
+        return self._slots[0, self.groups[group]]
+
+    def state(self) -> dict[str, Any]:
+        """Of the environments too, if they can be saved and none has failed in a step."""
+        state: dict[str, Any] = {"seedings": self._seedings}
+        if self._can_save and not any(self._awaited):
+            shares = self._call_all("save")
+            if None not in shares:
+                state["envs"] = {i: env for share in shares for i, env in share.items()}
+                state |= {"slots": self._slots.tobytes(), "lost": self.lost.copy()}
+        return state
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._seedings = state["seedings"]
+        if "envs" in state:
+            self._slots.flat = np.frombuffer(state["slots"], self._slots.dtype)
+            self.lost[:] = state["lost"]
+            self._call_all("load", state["envs"])
+        else:
+            self.lost[:] = True
+            self._call_all("seed", self._new_seeds())
 
     def close(self) -> None:
-        """Gives the workers a moment to close their environments, then ends them."""
-        for _, connection in self._workers:
-            connection.close()
+        for link in self._links:
+            link.hang_up()
         deadline = time.monotonic() + _CLOSING_SECONDS
-        for process, _ in self._workers:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(deadline - time.monotonic())
-            process.kill()
-            process.wait()
+        for link in self._links:
+            link.close(deadline - time.monotonic())
+        self._memory.close()
 
+    def _new_seeds(self) -> list[int]:
+        self._seedings += 1
+        return [seed ^ self._seedings for seed in self._seeds]
 
-def _confirm(process: "subprocess.Popen[bytes]", connection: Connection) -> None:
-    try:
-        failure = connection.recv_bytes()
-    except (EOFError, ConnectionError):
-        raise RunError(f"an environment worker died with status {process.wait()}") from None
-    if failure:
-        raise UsageError(failure.decode())
+    def _call_all(self, method: str, *arguments: object) -> list[Any]:
+        for link in self._links:
+            link.call(method, *arguments)
+        return [self._answer(rank) for rank in range(len(self._links))]
+
+    def _answer(self, rank: int) -> Any:
+        """None, if the worker had to be replaced."""
+        link = self._links[rank]
+        try:
+            return link.answer(max(self._patience, 4 * link.slowest))
+        except WorkerLostError as loss:
+            link.close()
+            self._replace(rank, loss)
+            return None
+
+    def _replace(self, rank: int, loss: WorkerLostError) -> None:
+        losses = self._losses[rank]
+        if losses and self._steps - losses[-1] > _RECOVERED:
+            losses.clear()
+        losses.append(self._steps)
+        if len(losses) >= MAX_LOSSES:
+            raise RunError(f"an environment worker {loss}, and so did those before it") from None
+        logger.warning("An environment worker %s. It is replaced, and its episodes restart.", loss)
+        if loss.hung:
+            self._patience *= 2  # in case the environment is only slow at times
+        link = self._links[rank] = Link(self._links[rank].job)
+        self._awaited[rank].clear()
+        self.lost[[i for group in link.job.groups for i in group]] = True
+        link.call("seed", self._new_seeds())
+        self._answer(rank)

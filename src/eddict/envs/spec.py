@@ -85,6 +85,7 @@ class Simulator:
     # actions. With `truth` its info also holds the `cells` and the `position` of `Truth`.
     make: Callable[..., gymnasium.Env[Any, Any]]
     position_size: int = 0  # 0: the position is unknown
+    can_save: bool = False  # its environments have `save_state()` and `load_state(state)`
 
 
 @dataclass(frozen=True)

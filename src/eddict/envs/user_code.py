@@ -27,6 +27,11 @@ def refuse_saved(saved: Mapping[str, object], given: Mapping[str, object]) -> No
                 f"this run's {name} is {saved[name]}, and a saved run never makes us import code. "
                 f"Name it again, with --{name} or {name}=."
             )
+    if "cluster" not in given and saved.get("cluster", "") not in ("", "local", "auto"):
+        raise UsageError(
+            f"this run's cluster is {saved['cluster']}, which could send us code. Name it again, "
+            f"or give --cluster ''."
+        )
 
 
 def label(function: Callable[..., Any]) -> str:

@@ -1,11 +1,17 @@
 """The process that steps a share of a pool's environments.
 
 It is started as a program of its own rather than through `multiprocessing`, which would run the
-user's script again. It ends when its connection closes, so it cannot outlive its parent.
+user's script again. It ends when its connection closes or its parent dies, and at no other time.
 """
 
+import json
 import mmap
+import os
+import pickle
+import signal
 import sys
+import threading
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -31,60 +37,97 @@ class Assignment:
     truth: bool
     slot: np.dtype  # the record that each environment has in shared memory
     memory_fd: int
-    seeds: list[int]  # of all the pool's environments
     groups: list[list[int]]  # this worker's environments in each group
 
 
-def _receive(connection: Connection) -> bytes:
+def map_slots(memory_fd: int, slot: np.dtype) -> np.ndarray:
+    """[2, N] slots: each environment's present step, and the start of its next episode."""
+    return np.frombuffer(mmap.mmap(memory_fd, 0), slot).reshape(2, -1)
+
+
+class Host:
+    """The environments of one worker. A pool calls its public methods."""
+
+    def __init__(self, job: Assignment, cleanup: ExitStack) -> None:
+        self._groups = job.groups
+        self._slots = map_slots(job.memory_fd, job.slot)
+        self._frames = self._slots["frame"]
+        self._truths = {name: self._slots["truth"][name] for name in job.slot["truth"].names or ()}
+        self._envs: dict[int, Any] = {
+            i: cleanup.enter_context(job.simulator.make(truth=job.truth))
+            for group in job.groups
+            for i in group
+        }
+
+    def seed(self, seeds: list[int]) -> None:
+        for i in self._envs:
+            self._prepare(i, seeds[i])
+
+    def step(self, group: int) -> None:
+        now, upcoming = self._slots
+        commands, rewards = now["command"], now["reward"]
+        terminated, truncated = now["terminated"], now["truncated"]
+        for i in self._groups[group]:
+            command = int(commands[i])
+            if command == RESET:
+                if not upcoming["ready"][i]:
+                    self._prepare(i)
+                now[i], upcoming["ready"][i] = upcoming[i], False
+            elif command != IDLE:
+                frame, rewards[i], terminated[i], truncated[i], info = self._envs[i].step(command)
+                self._show(0, i, frame, info)
+                if terminated[i] or truncated[i]:
+                    self._prepare(i)  # now, while other work is queued and nobody waits for it
+
+    def save(self) -> dict[str, Any]:
+        return {
+            str(i): {"rng": json.dumps(env.np_random.bit_generator.state), "own": env.save_state()}
+            for i, env in self._envs.items()
+        }
+
+    def load(self, states: dict[str, Any]) -> None:
+        for i, env in self._envs.items():
+            env.np_random.bit_generator.state = json.loads(states[str(i)]["rng"])
+            env.load_state(states[str(i)]["own"])
+
+    def _prepare(self, i: int, seed: int | None = None) -> None:
+        self._show(1, i, *self._envs[i].reset(seed=seed))
+        self._slots["ready"][1, i] = True
+
+    def _show(self, row: int, i: int, frame: np.ndarray, info: dict[str, Any]) -> None:
+        self._frames[row, i] = frame.reshape(self._frames.shape[2:])
+        for name, column in self._truths.items():
+            column[row, i] = info[name]
+
+
+def _receive(connection: Connection) -> Any:
     try:
-        return connection.recv_bytes()
+        return pickle.loads(connection.recv_bytes())
     except (EOFError, ConnectionError):
         raise SystemExit from None
 
 
-def serve(connection: Connection, job: Assignment, cleanup: ExitStack) -> None:
-    """Carries out the commands of a group whenever its number arrives.
-
-    It answers with an empty message once it is ready, and after each group.
-    """
-    slots = np.frombuffer(mmap.mmap(job.memory_fd, 0), job.slot)
-    commands, frames = slots["command"], slots["frame"]
-    rewards, terminated, truncated = slots["reward"], slots["terminated"], slots["truncated"]
-    reported = {name: slots["truth"][name] for name in job.slot["truth"].names or ()}
-    envs = {
-        i: cleanup.enter_context(job.simulator.make(truth=job.truth))
-        for group in job.groups
-        for i in group
-    }
-    unused_seeds = dict(enumerate(job.seeds))
-    starts: dict[int, tuple[Any, dict[str, Any]]] = {}  # of the next episodes
-    connection.send_bytes(b"")
-    while True:
-        for i in job.groups[_receive(connection)[0]]:
-            command = int(commands[i])
-            if command == IDLE:
-                continue
-            if command == RESET:
-                seed = unused_seeds.pop(i, None)
-                frame, info = starts.pop(i) if i in starts else envs[i].reset(seed=seed)
-                terminated[i] = truncated[i] = False
-            else:
-                frame, rewards[i], terminated[i], truncated[i], info = envs[i].step(command)
-            frames[i] = frame.reshape(frames.shape[1:])
-            for name, column in reported.items():
-                column[i] = info[name]
-            if terminated[i] or truncated[i]:
-                # Now, while other work is queued, rather than when every worker would wait for it.
-                starts[i] = envs[i].reset()
-        connection.send_bytes(b"")
+def _die_with(parent: int) -> None:
+    """For a worker that hangs, and so never sees its connection close."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    time.sleep(0.5)  # one that does not hang is closing its environments
+    os._exit(1)
 
 
 def main() -> None:
+    """Answers each (method, arguments) with its result, or with the text of a failure."""
+    # A scheduler signals every process of a job, and the parent needs us to save the run.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_die_with, args=[int(sys.argv[2])], daemon=True).start()
     cv2.setNumThreads(0)
     connection = Connection(int(sys.argv[1]))
     try:
         with ExitStack() as cleanup:
-            serve(connection, cloudpickle.loads(_receive(connection)), cleanup)
+            host = Host(cloudpickle.loads(_receive(connection)), cleanup)
+            while True:
+                method, arguments = _receive(connection)
+                connection.send_bytes(pickle.dumps(getattr(host, method)(*arguments)))
     except Exception as error:
         with suppress(ConnectionError):
-            connection.send_bytes(user_code.blame(error, "the environment").encode())
+            connection.send_bytes(pickle.dumps(user_code.blame(error, "the environment")))

@@ -9,9 +9,12 @@ from eddict.learning.network import Network, Weights
 from eddict.learning.replay import Replay
 from eddict.learning.unroll import Unroll
 from eddict.learning.update import LearnerSettings, initialise, update
+from eddict.stateful import Stateful
 
 
-class Learner:
+class Learner(Stateful):
+    kept = ("_state", "_rng", "updates")
+
     def __init__(
         self,
         network: Network,
@@ -23,6 +26,7 @@ class Learner:
         self._settings = settings
         self._rng = np.random.default_rng(seed)
         self.updates = 0
+        self.halted = False  # set from another thread, to cut `catch_up` short
 
         def rows(n: int) -> Unroll:
             return jax.tree.map(lambda x: np.zeros((n, *x.shape[1:]), x.dtype), layout)
@@ -40,12 +44,15 @@ class Learner:
     def average(self) -> Weights:
         return self._state.average
 
+    def is_finite(self) -> bool:
+        return all(np.isfinite(x).all() for x in jax.tree.leaves(self._state))
+
     def catch_up(self, replay: Replay) -> list[dict[str, np.ndarray]]:
         """Makes the updates that the unrolls added so far have earned; returns their metrics."""
         batch_size = self._settings.batch_size
         due = int(replay.added * self._settings.replay_ratio / batch_size)
         history = []
-        while self.updates < due:
+        while self.updates < due and not self.halted:
             self._state, metrics = self._update(self._state, replay.sample(self._rng, batch_size))
             history.append(metrics)
             self.updates += 1

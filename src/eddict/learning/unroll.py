@@ -46,6 +46,10 @@ class Unroll(NamedTuple):
         """[B, T + 1, ...] values of each observation -> [B, ...] at the last that was reached."""
         return values[np.arange(len(values)), self.valid.sum(1)]
 
+    def taken(self, values: jax.Array) -> jax.Array:
+        """[B, T + 1, actions] values of each observation -> [B, T] for the actions taken."""
+        return (values[:, :-1] * jax.nn.one_hot(self.actions, values.shape[-1])).sum(-1)
+
     def mean(self, values: jax.Array) -> jax.Array:
         """[B, T] values of each step -> their mean over valid steps."""
         return jnp.mean(values, where=self.valid)

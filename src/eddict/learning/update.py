@@ -28,6 +28,7 @@ class LearnerSettings:
     discount: float = setting(0.99, "γ", 0, 1)
     trace_decay: float = setting(0.7, "λ of Peng's Q(λ)", 0, 1)
     action_entropy: float = setting(0.0, "α of soft Q(λ); 0 is Peng's Q(λ)", 0)
+    action_gap: float = setting(0.0, "advantage learning: widens gaps by 1 / (1 - this)", 0, 0.99)
     target_period: int = setting(1, "updates between copies to the target network", 1, 10**9)
     averaging: int = setting(200, "updates that the saved weights are averaged over", 1, 10**9)
     replay_ratio: float = setting(4.0, "times that an unroll is replayed, on average", 1e-3, 1e3)
@@ -72,8 +73,9 @@ def objective(
         lambda_t=settings.trace_decay * ~unroll.last,  # what follows the last step is padding
         alpha=settings.action_entropy,
     )
-    q_taken = (q[:, :-1] * jax.nn.one_hot(unroll.actions, q.shape[-1])).sum(-1)
-    td_loss = unroll.total((jax.lax.stop_gradient(returns) - q_taken) ** 2)
+    if settings.action_gap:
+        returns -= settings.action_gap * (q_target[:, :-1].max(-1) - unroll.taken(q_target))
+    td_loss = unroll.total((jax.lax.stop_gradient(returns) - unroll.taken(q)) ** 2)
     loss = td_loss + lesson.loss
     return loss, {"loss": loss, "td_loss": td_loss, **lesson.metrics}
 

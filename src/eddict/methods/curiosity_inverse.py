@@ -10,13 +10,17 @@ from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.curiosity import Curiosity
 from eddict.methods.novelty import inverse_dynamics
+from eddict.settings import setting
 
 
 @dataclass(frozen=True)
 class CuriosityInverse(Curiosity):
     """φ is trained only to tell which action was taken, so it should drop what actions miss."""
 
-    presets: ClassVar[Presets] = {"fast world": {"roughness": 1}}
+    magnify: float = setting(0.0, "if not 0, tell the action from φ's change, times this", 0)
+
+    # To tell a small step unaided, φ grows so steep that a step's noise is all that surprises.
+    presets: ClassVar[Presets] = {"fast world": {"roughness": 1, "magnify": 30}}
 
     def heads(self, parts: Parts) -> Heads:
         return {
@@ -28,5 +32,5 @@ class CuriosityInverse(Curiosity):
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         phi = heads["phi"](unroll.frames)
         reward, error = self.surprise(heads, unroll, phi)
-        inverse_loss, metrics = inverse_dynamics(heads, unroll, phi)
+        inverse_loss, metrics = inverse_dynamics(heads, unroll, phi, self.magnify)
         return self.lesson(unroll, reward, error + inverse_loss, error=error, **metrics)

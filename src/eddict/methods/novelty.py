@@ -69,10 +69,12 @@ def distillation_error(heads: Heads, unroll: Unroll, roughness: float = 0.0) -> 
 
 
 def inverse_dynamics(
-    heads: Heads, unroll: Unroll, embeddings: jax.Array
+    heads: Heads, unroll: Unroll, embeddings: jax.Array, magnify: float = 0.0
 ) -> tuple[jax.Array, dict[str, jax.Array]]:
     """The loss of the `inverse` head at telling each action from [B, T + 1, E] embeddings."""
-    logits = heads["inverse"](jnp.concatenate([embeddings[:, :-1], embeddings[:, 1:]], axis=-1))
+    before, after = embeddings[:, :-1], embeddings[:, 1:]
+    second = magnify * (after - before) if magnify else after
+    logits = heads["inverse"](jnp.concatenate([before, second], axis=-1))
     loss = unroll.mean(optax.softmax_cross_entropy_with_integer_labels(logits, unroll.actions))
     return loss, {"action_accuracy": unroll.mean(logits.argmax(-1) == unroll.actions)}
 

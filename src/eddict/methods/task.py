@@ -20,7 +20,16 @@ class TaskMethod(Method):
     reads_reward: ClassVar[bool] = True
     presets: ClassVar[Presets] = {
         "atari": {"clip_rewards": True},
-        "fast world": {"reward_scale": 10, "target_period": 20},
+        "fast world": {
+            "reward_scale": 10,
+            # Far from a goal, the best action's lead is otherwise lost in Q's noise.
+            "action_gap": 0.8,
+            "trace_decay": 0.9,
+            "target_period": 10,
+            "batch_size": 16,
+            "replay_ratio": 8,
+            "learning_rate": 1e-3,
+        },
     }
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:

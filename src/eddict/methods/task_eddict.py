@@ -15,7 +15,7 @@ class TaskEddict(TaskMethod):
     guide_share: float = setting(0.5, "EDDICT's chance of playing each option", 0, 1)
     guide_agent: str = setting("", "a trained run to explore with, instead of training one")
 
-    presets: ClassVar[Presets] = {"fast": {"frontier_share": 0.9}}
+    presets: ClassVar[Presets] = {"fast": {"frontier_share": 0.9}, "fast world": {"envs": 16}}
 
     @property
     def guide(self) -> Guide:

@@ -22,6 +22,7 @@ from eddict.errors import UsageError
 from eddict.learning.method import Method
 from eddict.learning.network import Network
 from eddict.learning.parts import NetworkSettings
+from eddict.runs.disk import whole_folder, write_whole
 from eddict.settings import read
 
 FORMAT = 1
@@ -31,7 +32,12 @@ GRAPH = "graph.safetensors"
 
 
 def save_agent(agent: Agent, folder: Path) -> None:
-    """Writes a new folder, which appears whole or not at all."""
+    """Writes a folder, which appears whole or not at all."""
+    with whole_folder(folder) as draft:
+        write_agent(agent, draft)
+
+
+def write_agent(agent: Agent, folder: Path) -> None:
     network = agent.policy.network
     description = {
         "format": FORMAT,
@@ -47,14 +53,15 @@ def save_agent(agent: Agent, folder: Path) -> None:
         "spaces": dataclasses.asdict(network.spaces),
         "interface": dataclasses.asdict(agent.interface),
     }
-    draft = folder.with_name(f".{folder.name}.partial")
-    draft.mkdir(parents=True, exist_ok=True)
-    (draft / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
+    write_whole(folder / DESCRIPTION, json.dumps(description, indent=2).encode() + b"\n")
     arrays = flatten_dict(jax.device_get(agent.weights), sep="/")
-    (draft / WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
+    write_whole(folder / WEIGHTS, safetensors.numpy.save(arrays))
+    write_graph(agent, folder)
+
+
+def write_graph(agent: Agent, folder: Path) -> None:
     if agent.graph is not None:
-        (draft / GRAPH).write_bytes(safetensors.numpy.save(agent.graph._asdict()))
-    draft.rename(folder)
+        write_whole(folder / GRAPH, safetensors.numpy.save(agent.graph._asdict()))
 
 
 def load_agent(folder: Path, method: str | type[Method] | None) -> Agent:

@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 import jax
+import numpy as np
 
 from eddict import machine
 from eddict.envs.spec import Simulator
+from eddict.envs.user_code import blaming
 from eddict.errors import UsageError
+from eddict.learning.packing import pack
 from eddict.learning.parts import Parts
 from eddict.learning.replay import unroll_bytes
 from eddict.learning.torsos import TORSOS
@@ -19,14 +22,15 @@ _EMULATOR_BYTES = 2e6
 _SIMULATED_STEPS = 10e3  # a core and second
 _TRAINED_FLOATS = 5e8  # of activations, a core and second
 
+_SAMPLED_UNROLLS = 16
+_PACKING_MARGIN = 2.5  # a trained agent sees busier screens than a random one
 _DEVICE_SHARE = 0.8  # of a GPU's memory, for the replay and the learner together
 
 
 def fit(config: Config) -> tuple[Config, int]:
     """The config with `replay_on` decided, and the number of unrolls to make room for."""
     size, envs = config.learner.replay_size, config.actor.envs
-    each = sum(unroll_bytes(role.policy.layout()) for role in config.roles or [config])
-    learner = sum(_learner_bytes(role, each) for role in config.roles)
+    each, learner, fixed = _sizes(config)
 
     place = config.learner.replay_on
     device_room = _DEVICE_SHARE * machine.accelerator_memory() - learner
@@ -35,9 +39,6 @@ def fit(config: Config) -> tuple[Config, int]:
         config = replace(config, learner=replace(config.learner, replay_on=place))
 
     budget = min(config.run.memory or float("inf"), machine.free_memory())
-    fixed = _MAIN_BYTES + 4 * envs * each + (0 if machine.has_accelerator() else learner)
-    if isinstance(config.env.source, Simulator):  # the evaluator has workers too
-        fixed += 2 * min(config.workers, envs) * _WORKER_BYTES + envs * _EMULATOR_BYTES
     if (least := fixed + envs * each) > budget:
         raise UsageError(
             f"this run needs at least {_gb(least + 5e6)} of memory, and has {_gb(budget)}. "
@@ -47,8 +48,10 @@ def fit(config: Config) -> tuple[Config, int]:
         return config, 0
 
     room = device_room if place == "device" and machine.has_accelerator() else budget - fixed
-    fits = max(int(room // each), 0)
     needed = size if place == "device" else min(size, _fillable(config))
+    if place == "host" and size * each > room:
+        each = stored_bytes(config)
+    fits = max(int(room // each), 0)
     if needed > fits:
         offer = int(float(f"{0.9 * fits:.2g}"))  # free memory varies a little from start to start
         raise UsageError(
@@ -56,6 +59,48 @@ def fit(config: Config) -> tuple[Config, int]:
             f"memory has {_gb(room)} left for it. The nearest that fits is {max(offer, envs)}."
         )
     return config, min(size, fits)
+
+
+def demand(config: Config) -> float:
+    """About the bytes of memory that the run grows to."""
+    return _sizes(config)[2] + min(config.learner.replay_size, _fillable(config)) * stored_bytes(
+        config
+    )
+
+
+def stored_bytes(config: Config) -> int:
+    """Of one unroll in the run's replays, on the host or on disk."""
+    saved = _saved_by_packing(config) if config.env.spaces.is_image and config.roles else 0
+    return sum(unroll_bytes(role.policy.layout()) - saved for role in config.roles)
+
+
+def _sizes(config: Config) -> tuple[int, float, float]:
+    """The bytes of one unpacked unroll, of the learners, and of all on the host but replay."""
+    envs = config.actor.envs
+    each = sum(unroll_bytes(role.policy.layout()) for role in config.roles or [config])
+    learner = sum(_learner_bytes(role, each) for role in config.roles)
+    fixed = _MAIN_BYTES + 4 * envs * each + (0 if machine.has_accelerator() else learner)
+    if isinstance(config.env.source, Simulator):  # the evaluator has workers too
+        fixed += 2 * min(config.workers, envs) * _WORKER_BYTES + envs * _EMULATOR_BYTES
+    return each, learner, fixed
+
+
+def _saved_by_packing(config: Config) -> int:
+    """The bytes of an unroll that compression can be trusted to save, judged on random play."""
+    simulator, spaces = config.env.source, config.env.spaces
+    assert isinstance(simulator, Simulator)
+    layout = config.policy.layout()
+    frames = np.empty((_SAMPLED_UNROLLS, *layout.frames.shape[1:]), spaces.dtype)
+    rng = np.random.default_rng(0)
+    with blaming(config.env.settings.env), simulator.make() as env:
+        env.reset(seed=0)
+        for frame in frames.reshape(-1, spaces.frame_size):
+            seen, _, terminated, truncated, _ = env.step(int(rng.integers(spaces.num_actions)))
+            frame[:] = seen.ravel()
+            if terminated or truncated:
+                env.reset()
+    packed = np.mean([*map(len, pack(layout._replace(frames=frames)).frames)])
+    return max(int(frames[0].nbytes - _PACKING_MARGIN * packed), 0)
 
 
 def _fillable(config: Config) -> float:

@@ -9,7 +9,6 @@ import numpy as np
 from eddict import machine
 from eddict.envs import user_code
 from eddict.errors import UsageError
-from eddict.learning.replay import unroll_bytes
 from eddict.runs import budget
 from eddict.runs.config import Config
 from eddict.runs.trainer import Trainer
@@ -32,7 +31,7 @@ def check(config: Config) -> Iterator[tuple[str, str]]:
     yield "one environment", f"{len(second) / seconds:,.0f} steps/s"
 
     config, capacity = budget.fit(config)
-    each = sum(unroll_bytes(role.policy.layout()) for role in config.roles)
+    each = budget.stored_bytes(config)
     yield "replay", f"{capacity * each / 1e6:,.1f} MB for {capacity:,} unrolls of {each:,} bytes"
     machine.cache_compilation()
     with closing(Trainer(config, capacity)) as trainer:

@@ -21,6 +21,7 @@ from eddict.learning.network import Network
 from eddict.learning.parts import NetworkSettings
 from eddict.learning.update import LearnerSettings
 from eddict.runs import presets
+from eddict.runs.folder import MACHINE_SETTINGS
 from eddict.runs.store import load
 from eddict.settings import describe, read, setting
 
@@ -39,6 +40,9 @@ class RunSettings:
     log_every: int = setting(20_000, "frames between lines of metrics", 1)
     workers: int = setting(0, "processes that step emulators; 0 is one a core", 0, 1024)
     memory: int = setting(0, "bytes that the run may use, such as 8GB; 0 is all that is free", 0)
+    checkpoint_minutes: float = setting(0.0, "between checkpoints; 0 is as often as is cheap", 0)
+    cluster: str = setting("", "act on Ray: local (start one here), auto (find one) or an address")
+    actors: int = setting(0, "with cluster: Ray actors that share the envs; 0 is one a core", 0)
 
 
 GROUPS = (RunSettings, EnvSettings, NetworkSettings, ActorSettings, LearnerSettings)
@@ -52,6 +56,7 @@ class Config:
     actor: ActorSettings
     learner: LearnerSettings
     method: Method
+    defaults: Mapping[str, object]  # what the preset and the machine suggested
     guide: "Config | Agent | None" = None  # the method's guide: one to train, or a trained one
 
     @property
@@ -81,19 +86,29 @@ class Config:
         return self.guide.values() | values if isinstance(self.guide, Config) else values
 
 
-def read_toml(path: Path) -> dict[str, object]:
-    """The settings in a config file."""
+def read_document(path: Path) -> dict[str, Any]:
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot read {path} as UTF-8 TOML: {error}") from None
-    values: dict[str, object] = {}
-    for key, value in document.items():
+
+
+def settings_in(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    """A table of the file `path`, with its keys spelt as settings are."""
+    values: dict[str, Any] = {}
+    for key, value in table.items():
         name = key.lower().replace("-", "_")
-        if isinstance(value, dict | list) and name != "env_kwargs":
-            raise UsageError(f"{path}: {key} must be a single value; settings have no sections")
         if values.setdefault(name, value) != value:
             raise UsageError(f"{path} gives {name} two values")
+    return values
+
+
+def read_toml(path: Path) -> dict[str, object]:
+    """The settings in a config file."""
+    values = settings_in(read_document(path), path)
+    for name, value in values.items():
+        if isinstance(value, dict | list) and name != "env_kwargs":
+            raise UsageError(f"{path}: {name} must be a single value; settings have no sections")
     return values
 
 
@@ -109,29 +124,34 @@ def gather(flags: Mapping[str, object], file: str | os.PathLike[str] | None) -> 
     return saved | given
 
 
-def configure(given: Mapping[str, Any]) -> Config:
-    """Fills in what is not `given` from the preset, and refuses what cannot work."""
+def configure(given: Mapping[str, Any], earlier: Mapping[str, Any] | None = None) -> Config:
+    """Fills in what is not `given` from the preset, and refuses what cannot work.
+
+    A run that continues keeps its `earlier` defaults, whatever this version or machine prefers.
+    """
     name, kind = methods.find(given.get("method", RunSettings.method))
     given = {**given, "method": name}
     chosen, guide = read(RunSettings, given), read(kind, given).guide
-    kinds = [kind, *([methods.find(guide.method)[1]] if guide and not guide.saved else [])]
+    kinds = kinds_of(given)
     _check_names(given, name, kinds)
     spec = specify(given, task=kind.reads_reward)
 
-    values = presets.defaults(chosen.preset, spec, kinds)
-    if chosen.minutes:
-        values["frames"] = 0  # the preset's budget must not cut a timed run short
-    values |= given
-    network = read(NetworkSettings, values)
-    if network.precision == "auto":
-        network = replace(network, precision="bfloat16" if machine.has_accelerator() else "float32")
+    defaults = _defaults(chosen, spec, kinds, earlier or {})
+    # The preset's budget must not cut a timed run short.
+    values = defaults | ({"frames": 0} if chosen.minutes else {}) | given
+    if read(NetworkSettings, values).precision == "auto":
+        values["precision"] = defaults.get("precision")
+    actor = read(ActorSettings, values)
+    if chosen.cluster:
+        values["actors"] = chosen.actors or min(machine.cores(), actor.envs)
     config = Config(
         read(RunSettings, values),
         spec,
-        network,
-        read(ActorSettings, values),
+        read(NetworkSettings, values),
+        actor,
         read(LearnerSettings, values),
         read(kind, values),
+        defaults,
     )
     if guide and guide.saved:
         config = replace(config, guide=load(guide.saved))
@@ -144,6 +164,25 @@ def configure(given: Mapping[str, Any]) -> Config:
         config = replace(config, actor=replace(config.actor, explore="uniform"))
     _check_values(config)
     return config
+
+
+def kinds_of(given: Mapping[str, Any]) -> list[type[Method]]:
+    """The class of the method, and of its guide if it trains one."""
+    kind = methods.find(given["method"])[1]
+    guide = read(kind, given).guide
+    return [kind, *([methods.find(guide.method)[1]] if guide and not guide.saved else [])]
+
+
+def _defaults(
+    run: RunSettings, spec: EnvSpec, kinds: list[type[Method]], earlier: Mapping[str, Any]
+) -> dict[str, Any]:
+    subject = f"{run.method} {run.preset} {spec.settings.env} {spec.settings.obs}"
+    if earlier.get("subject") == subject:  # otherwise it is another run, to be refused by name
+        return {name: value for name, value in earlier.items() if name not in MACHINE_SETTINGS}
+    values: dict[str, Any] = presets.defaults(run.preset, spec, kinds)
+    values["envs"] = max(read(ActorSettings, values).envs, run.actors)
+    values["precision"] = "bfloat16" if machine.has_accelerator() else "float32"
+    return values | {"subject": subject}
 
 
 def _check_names(given: Mapping[str, object], method: str, kinds: list[type[Method]]) -> None:
@@ -159,6 +198,10 @@ def _check_names(given: Mapping[str, object], method: str, kinds: list[type[Meth
 def _check_values(config: Config) -> None:
     if not config.run.frames and not config.run.minutes:
         raise UsageError("frames must be at least 1, unless minutes limits the run")
+    if config.run.actors and not config.run.cluster:
+        raise UsageError("actors are Ray's, so they need a cluster: local, auto or an address")
+    if config.run.actors > config.actor.envs:
+        raise UsageError(f"actors must be at most {config.actor.envs}, the number of envs")
     if config.network.torso != "mlp" and not config.env.spaces.is_image:
         obs = config.env.settings.obs
         raise UsageError(f"torso {config.network.torso!r} needs pixels; for {obs} choose 'mlp'")

@@ -10,10 +10,15 @@ from typing import Any
 
 from eddict.errors import UsageError
 
+FORMAT = 1
+# These say where and how safely a run is computed, not what it computes.
+MACHINE_SETTINGS = {"workers", "memory", "replay_on", "cluster", "actors", "checkpoint_minutes"}
+
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.manifest = path / "run.json"
         self.config = path / "config.toml"
         self.metrics = path / "metrics.jsonl"
         self.tensorboard = path / "tensorboard"
@@ -40,6 +45,24 @@ class RunFolder:
             break
         return cls(path)
 
+    def contents(self) -> list[Path]:
+        """What exists of all that a run writes."""
+        return [path for path in vars(self).values() if path != self.path and path.exists()]
+
+    def saved_checkpoints(self) -> list[Path]:
+        """Oldest first. Each is named by its frames."""
+        return sorted(self.checkpoints.glob("[0-9]" * 12))
+
+    def read_defaults(self) -> dict[str, Any] | None:
+        """Those that the run began with; None if it cannot go on. Refuses a newer format."""
+        if not self.manifest.exists():
+            return None
+        manifest = read_json(self.manifest, "format")
+        if manifest["format"] not in range(FORMAT + 1):
+            version = manifest["format"]
+            raise UsageError(f"{self.path} has format {version}, so it needs a newer eddict")
+        return dict(manifest.get("defaults", {}))
+
     def read_config(self) -> dict[str, Any]:
         try:
             return tomllib.loads(self.config.read_text(encoding="utf-8-sig"))
@@ -52,4 +75,15 @@ class RunFolder:
             yield from (json.loads(line) for line in lines if line.endswith("\n"))
 
     def read_summary(self) -> dict[str, Any]:
-        return json.loads(self.summary.read_bytes())
+        return read_json(self.summary, "train_frames")
+
+
+def read_json(path: Path, key: str) -> dict[str, Any]:
+    """A JSON object that has `key`."""
+    try:
+        document = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UsageError(f"cannot read {path}: {error}") from None
+    if not isinstance(document, dict) or key not in document:
+        raise UsageError(f"cannot read {path}: it lacks {key!r}")
+    return document

@@ -1,28 +1,59 @@
 """A run's metrics, written both as JSON lines and as TensorBoard events."""
 
+import itertools
 import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from tensorboardX import SummaryWriter
+from tensorboardX.event_file_writer import EventsWriter
+from tensorboardX.proto import event_pb2, summary_pb2
 
 from eddict.runs.folder import RunFolder
 
+_Event, _SessionLog, _Summary = event_pb2.Event, event_pb2.SessionLog, summary_pb2.Summary
+
 
 class MetricsLog:
-    def __init__(self, folder: RunFolder) -> None:
-        self._lines = folder.metrics.open("x", encoding="utf-8", buffering=1)
+    def __init__(self, folder: RunFolder, lines: int, frames: int) -> None:
+        """Continues from `frames`, after `lines` lines. Any later ones will be written again."""
+        self._file = folder.metrics.open("a+b")
+        self._file.seek(0)
+        kept = [len(line) for line in itertools.islice(self._file, lines) if line.endswith(b"\n")]
+        self._file.truncate(sum(kept))
+        self.lines = len(kept)
+        folder.tensorboard.mkdir(exist_ok=True)
         # Absolute, because the writer would take the start of `s3:/run` for a cloud's name.
-        self._events = SummaryWriter(str(folder.tensorboard.resolve()), flush_secs=10)
+        self._events = EventsWriter(str(folder.tensorboard.resolve() / "events"), f".{frames}")
+        # TensorBoard hides what earlier files hold from this step on.
+        self._emit(frames, session_log=_SessionLog(status=_SessionLog.START))
 
     def write(self, line: dict[str, Any]) -> None:
-        self._lines.write(json.dumps(line) + "\n")
-        for name, value in line.items():
-            parts = enumerate(value) if isinstance(value, list) else [(None, value)]
-            for index, number in parts:
-                if number is not None and name != "frames":
-                    tag = name if index is None else f"{name}/{index}"
-                    self._events.add_scalar(tag, number, line["frames"])
+        self._file.write(json.dumps(line).encode() + b"\n")
+        self._file.flush()
+        self.lines += 1
+        values = [_Summary.Value(tag=tag, simple_value=value) for tag, value in _scalars(line)]
+        self._emit(line["frames"], summary=_Summary(value=values))
+
+    def sync(self) -> None:
+        """Makes the lines so far safe from a loss of power."""
+        os.fsync(self._file.fileno())
 
     def close(self) -> None:
-        self._lines.close()
-        self._events.close()
+        for file in (self._file, self._events):
+            with suppress(OSError):  # only a write that has already raised can be pending
+                file.close()
+
+    def _emit(self, frames: int, **content: Any) -> None:
+        self._events.write_event(_Event(wall_time=time.time(), step=frames, **content))
+        self._events.flush()
+
+
+def _scalars(line: dict[str, Any]) -> Iterator[tuple[str, float]]:
+    for name, value in line.items():
+        if isinstance(value, list):
+            yield from _scalars({f"{name}/{index}": item for index, item in enumerate(value)})
+        elif value is not None and name != "frames":
+            yield name, value

@@ -23,7 +23,6 @@ SHARED: Presets = {
         "replay_ratio": 2,
         "replay_size": 8192,
     },
-    "fast atari": {"envs": max(32, 8 * cores())},  # a worker needs a few in each group to keep busy
     "fast atari pixels": {"torso": "light", "shared_torso": True},
     "fast gymnasium": {
         "explore": "frontier",
@@ -70,6 +69,8 @@ def defaults(preset: str, spec: EnvSpec, kinds: list[type[Method]]) -> dict[str,
     """A preset's values on this environment, for a method and then its guide."""
     facts = {preset, spec.family, spec.settings.obs}
     values: dict[str, object] = {"option_steps": spec.option_steps}
+    if facts >= {"fast", "atari"}:
+        values["envs"] = max(32, 8 * cores())  # a worker needs a few in each group to keep busy
     lineage = [base for kind in kinds for base in kind.__mro__]
     for table in (SHARED, *(vars(base).get("presets", {}) for base in reversed(lineage))):
         for conditions, changes in table.items():

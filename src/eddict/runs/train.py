@@ -1,28 +1,27 @@
-"""The one schedule: train, log, evaluate and save."""
+"""Carrying out a run, from its settings to its report."""
 
+import functools
 import os
-import time
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from eddict import machine
 from eddict.agent import Agent
-from eddict.errors import UsageError
+from eddict.envs.spec import Simulator
+from eddict.errors import RunError, UsageError
 from eddict.reporting.page import write_report
-from eddict.runs import budget
-from eddict.runs.agent_files import save_agent
+from eddict.runs import budget, claim
 from eddict.runs.config import Config, configure, gather
-from eddict.runs.exhibits import save_exhibits
+from eddict.runs.folder import RunFolder
+from eddict.runs.interrupts import Interrupts
+from eddict.runs.judge import Judge, LocalJudge
 from eddict.runs.log import MetricsLog
 from eddict.runs.monitor import Monitor
 from eddict.runs.progress import Display
-from eddict.runs.store import Store, load
+from eddict.runs.schedule import Schedule
+from eddict.runs.store import load
 from eddict.runs.trainer import Trainer
 
 StrPath = str | os.PathLike[str]
@@ -40,8 +39,8 @@ def train(
 
     Args:
         env: a name as for `--env`, or a function that makes a Gymnasium environment.
-        out: the run's folder; by default a new one under `runs/`. If this very run has already
-            finished there, its agent is returned and nothing is written.
+        out: the run's folder; by default a new one under `runs/`. If this run is already there,
+            it continues; if it has finished, its agent is returned and nothing is written.
         config: a TOML file of settings, which the other arguments override.
         quiet: show no progress.
         **settings: any flag of `eddict train`, such as `method`, `frames` or `seed`.
@@ -50,113 +49,87 @@ def train(
     return load(folder.path, settings.get("method"))
 
 
-def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> Store:
+def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFolder:
     """Carries out the run that `flags`, where they are not None, and a config file describe."""
     given = gather(flags, file)
     out = given.pop("out", None)
-    config = configure(given)
+    folder = None if out is None else RunFolder(Path(str(out)).expanduser())
+    earlier = folder.read_defaults() if folder else None
+    config, begun = configure(given, earlier), earlier is not None
     display = Display(quiet)
-    folder = None if out is None else Store(Path(str(out)).expanduser())
-    if folder and folder.holds(config.values()):
+    if folder and claim.is_finished(folder, config.values(), given):
         if any(map(callable, given.values())):  # a label cannot tell whether its code has changed
             raise UsageError(f"{folder.path} already holds a run. Load it, or choose another out.")
         display.say(f"{folder.path} already holds this run, finished.")
+        if begun and not folder.report.exists():  # it was killed at the very end
+            write_report(folder)
         return folder
-    config, capacity = budget.fit(config)
 
-    name = config.env.settings.env
-    display.say(f"{name}: {config.env.protocol}")
-    display.say(f"{config.run.method}, preset {config.run.preset}, on {machine.device_name()}")
-    machine.cache_compilation()
-    with ExitStack() as stack:
-        trainer = stack.enter_context(closing(Trainer(config, capacity)))
-        folder = folder or Store.new(f"{name}-{config.run.method}-seed{config.run.seed}")
-        folder.claim(config.values())
-        log = stack.enter_context(closing(MetricsLog(folder)))
-        monitor = stack.enter_context(closing(Monitor(config)))
-        schedule = _Schedule(config, trainer, monitor, folder, log, display)
+    with Interrupts() as interrupts, ExitStack() as stack:
+        if folder and begun:
+            claim.lock(folder, stack)
+        name = config.env.settings.env
+        config, capacity = budget.fit(config)
+        display.say(f"{name}: {config.env.protocol}")
+        display.say(f"{config.run.method}, preset {config.run.preset}, on {machine.device_name()}")
+        trainer, monitor = _start(config, capacity, interrupts, stack)
+        # A new run's folder is made only now, so that a mistake leaves nothing behind.
+        folder = folder or RunFolder.new(f"{name}-{config.run.method}-seed{config.run.seed}")
+        if not begun:
+            claim.lock(folder, stack)
+            if folder.manifest.exists():
+                raise UsageError(f"another process began a run in {folder.path} just now")
+        schedule = Schedule(config, trainer, monitor, folder, interrupts)
+        if begun:
+            display.say(_continuing(config, folder, trainer.frames))
+
+        interrupts.listen()
         try:
+            claim.begin(folder, config.values(), config.defaults)
+            log = stack.enter_context(closing(MetricsLog(folder, schedule.lines, trainer.frames)))
             with closing(display):
-                last_line = schedule.train()
-        except (KeyboardInterrupt, UsageError):  # the environment's faults leave the weights sound
-            folder.save_checkpoint(trainer.agent(with_graph=True))
-            display.say(f"Stopped at frame {trainer.frames:,}. The agent is in {folder.path}.")
+                last_line = schedule.train(log, display)
+            display.say(f"Evaluating {config.run.eval_episodes} episodes.")
+            with interrupts.allowed():
+                schedule.finish(last_line, log)
+        except (KeyboardInterrupt, UsageError):
+            display.say(f"Stopped. {_how_to_continue(folder)}")
             raise
-        schedule.finish(last_line)
+        except OSError as error:
+            problem = f"cannot write {error.filename or folder.path}: {error.strerror}"
+            raise RunError(f"{problem}. {_how_to_continue(folder)}") from None
     write_report(folder)
     display.say(f"Report: {folder.report}")
     return folder
 
 
-@dataclass
-class _Schedule:
-    config: Config
-    trainer: Trainer
-    monitor: Monitor
-    folder: Store
-    log: MetricsLog
-    display: Display
-    train_seconds: float = 0.0
-    monitor_seconds: float = 0.0
+def _start(
+    config: Config, capacity: int, interrupts: Interrupts, stack: ExitStack
+) -> tuple[Trainer, Monitor]:
+    machine.cache_compilation()
+    judge: Judge
+    if config.run.cluster:
+        from eddict.cluster.connection import connect
 
-    def train(self) -> dict[str, Any]:
-        """Trains to the end of the budget. Returns the last line of metrics, not yet written."""
-        settings, trainer = self.config.run, self.trainer
-        start = time.perf_counter()
-        updates: list[dict[str, np.ndarray]] = []
-        logged = 0
-        while True:
-            updates += trainer.round()
-            self.train_seconds = time.perf_counter() - start - self.monitor_seconds
-            by_frames = trainer.frames / settings.frames if settings.frames else 0
-            by_time = self.train_seconds / (60 * settings.minutes) if settings.minutes else 0
-            done = min(max(by_frames, by_time), 1)
-            evaluate = done < 1 and self.monitor.is_due(trainer)
-            if done < 1 and not evaluate and trainer.frames // settings.log_every == logged:
-                continue
+        stack.enter_context(connect(config.run.cluster, cpus=config.run.actors))
+        from eddict.cluster.fleet import Fleet  # Ray must be set up before it is imported
+        from eddict.cluster.judge import RemoteJudge
 
-            line = self._line(updates)
-            updates, logged = [], trainer.frames // settings.log_every
-            if evaluate:
-                self.folder.save_checkpoint(trainer.agent())
-                paused = time.perf_counter()
-                line |= self.monitor.evaluate(trainer)
-                self.monitor_seconds += time.perf_counter() - paused
-            self.display.update(line, done)
-            if done == 1:
-                return line
-            self.log.write(line)
+        fleet = functools.partial(Fleet, is_stopping=lambda: bool(interrupts.received))
+        trainer, judge = Trainer(config, capacity, fleet), RemoteJudge(config)
+    else:
+        trainer, judge = Trainer(config, capacity), LocalJudge(config)
+    stack.callback(trainer.close)
+    return trainer, stack.enter_context(closing(Monitor(judge, config.run.eval_every)))
 
-    def finish(self, last_line: dict[str, Any]) -> None:
-        agent, episodes = self.trainer.agent(with_graph=True), self.config.run.eval_episodes
-        save_agent(agent, self.folder.agent)
-        if guide := self.trainer.trained_guide():
-            save_agent(guide, self.folder.guide)
-        self.monitor.close()  # its workers make way for those of the final evaluation
-        self.display.say(f"Evaluating {episodes} episodes.")
-        result = agent.evaluate_on(self.config.env, self.config.workers, episodes)
-        figures = result.figures()
-        self.log.write(last_line | figures | self.monitor.count(result.cells))
-        summary = {
-            "train_frames": agent.frames,
-            "train_seconds": self.train_seconds,
-            "frames_per_second": last_line["frames_per_second"],
-            **figures,
-            "monitor_seconds": self.monitor_seconds,
-            "device": machine.device_name(),
-            "cores": machine.cores(),
-        }
-        save_exhibits(self.folder, agent, self.config.env, result)
-        self.folder.save_results(summary)
 
-    def _line(self, updates: list[dict[str, np.ndarray]]) -> dict[str, Any]:
-        history = defaultdict(list)
-        for name, value in (item for update in updates for item in update.items()):
-            history[f"train_{name}"].append(value)
-        return {
-            "frames": self.trainer.frames,
-            "seconds": self.train_seconds,
-            "frames_per_second": self.trainer.frames / self.train_seconds,
-            "updates": self.trainer.updates,
-            **{name: float(np.mean(values)) for name, values in history.items()},
-        }
+def _continuing(config: Config, folder: RunFolder, frames: int) -> str:
+    source, message = config.env.source, f"Continuing {folder.path} at frame {frames:,}."
+    if config.run.cluster or (isinstance(source, Simulator) and not source.can_save):
+        return f"{message} Its environments cannot be saved, so their episodes restart."
+    return message
+
+
+def _how_to_continue(folder: RunFolder) -> str:
+    frames = max((int(path.name) for path in folder.saved_checkpoints()), default=0)
+    return f"The same command with --out {folder.path} continues at frame {frames:,}."

@@ -1,70 +1,74 @@
-"""The actor and the learners, advancing a round at a time."""
+"""The actors and the learners, advancing a round at a time."""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from eddict.acting.actor import Actor
-from eddict.acting.dither import epsilon_ladder
 from eddict.agent import Agent
 from eddict.errors import RunError
-from eddict.learning.network import Weights
+from eddict.learning.replay import Replay
+from eddict.runs.actors import Actors, Experience, LocalActor, Release
 from eddict.runs.config import Config
 from eddict.runs.role import Role
 from eddict.seeds import Stream
+from eddict.stateful import State, Stateful
 
-Metrics = dict[str, np.ndarray]
+Metrics = dict[str, np.ndarray | float]
 
 
-class Trainer:
-    """In a round the actor plays one unroll while the learner trains on those before it.
+class Trainer(Stateful):
+    """In a round the actors play one unroll while the learner trains on those before it.
 
     Neither sees the other's work until the round ends, so timing cannot change the result.
     """
 
-    def __init__(self, config: Config, capacity: int) -> None:
+    kept = ("rounds", "frames", "lost_episodes", "_release", "_own", "_guide")
+
+    def __init__(
+        self,
+        config: Config,
+        capacity: int,
+        start_actors: Callable[[Config, Release], Actors] = LocalActor,
+    ) -> None:
         """Starts the environments and compiles. Each replay holds `capacity` unrolls."""
         settings, seed = config.actor, config.run.seed
         self._config = config
         self._fetch_period = math.ceil(settings.weight_period / settings.option_steps)
         self.rounds = 0
         self.frames = 0
+        self.lost_episodes = 0
 
         streams = (Stream.LEARNER, Stream.GUIDE)
         roles = [Role(c, capacity, s.of(seed)) for c, s in zip(config.roles, streams, strict=False)]
         self._own, self._guide = (*roles, None, None)[:2]
         self._thread = ThreadPoolExecutor(1, "learner")
-        self._acting_weights = self._fetch()
-        self._actor = Actor(
-            config.env,
-            config.leader,
-            epsilon_ladder(settings.epsilon, settings.epsilon_exponent, settings.envs),
-            Stream.ACTOR.of(seed),
-            config.workers,
-            frontier_shares=settings.frontier_share * (settings.explore == "frontier"),
-            own_share=config.method.guide.share if config.method.guide else 1.0,
-        )
-        self._actor.warm_up(self._acting_weights)
+        self._arrived: list[Experience] = []  # and not yet in replay
+        self._release = self._fetch()
+        self._actors = start_actors(config, self._release)
 
     @property
     def updates(self) -> int:
         return self._own.learner.updates if self._own else 0
 
     def round(self) -> list[Metrics]:
-        """Returns the metrics of each update made."""
+        """Returns the metrics of each update made, and the weight lag of each arrival."""
         learning = self._thread.submit(self._learn)
-        rollout = self._actor.collect(self._acting_weights)
+        try:
+            arrived = self._actors.collect(self._release)
+        except Exception:
+            learning.result()  # so that what has been learned can be saved
+            raise
         metrics = learning.result()
-        if self._own:
-            self._own.remember(rollout.unroll)
-        if self._guide and rollout.handed_over is not None:
-            self._guide.remember(rollout.unroll, ~rollout.handed_over)
-
-        self.frames += int(rollout.unroll.valid.sum()) * self._config.env.action_repeat
+        self._arrived = arrived
+        for experience in arrived:
+            self.frames += int(experience.unroll.valid.sum()) * self._config.env.action_repeat
+            self.lost_episodes += experience.lost
+            metrics += [{"weight_lag": self.updates - experience.updates}] if self._own else []
         self.rounds += 1
         if self.rounds % self._fetch_period == 0:
-            self._acting_weights = self._fetch()
+            self._release = self._fetch()
         return metrics
 
     def agent(self, with_graph: bool = False) -> Agent:
@@ -73,28 +77,64 @@ class Trainer:
     def trained_guide(self) -> Agent | None:
         return self._agent(self._guide.config, self._guide, True) if self._guide else None
 
+    def replays(self) -> dict[str, Replay]:
+        self._remember()
+        roles = {"own": self._own, "guide": self._guide}
+        return {name: role.replay for name, role in roles.items() if role}
+
+    def state(self) -> State:
+        self._remember()
+        for role in filter(None, (self._own, self._guide)):
+            if not role.learner.is_finite():
+                raise self._diverged()
+        return super().state() | {"actors": self._actors.state()}
+
+    def restore(self, state: State) -> "Trainer":
+        self._actors.restore(state["actors"])
+        return super().restore(state)
+
     def close(self) -> None:
-        self._actor.close()
-        self._thread.shutdown()
+        for role in filter(None, (self._own, self._guide)):
+            role.learner.halted = True
+        self._thread.shutdown(wait=False)
+        self._actors.close()
+
+    def _remember(self) -> None:
+        while self._arrived:
+            unroll, handed_over, *_ = self._arrived.pop(0)
+            played = unroll.valid[:, 0]
+            if self._own:
+                self._own.remember(unroll, played)
+            if self._guide:
+                self._guide.remember(unroll, played & ~handed_over)
 
     def _learn(self) -> list[Metrics]:
-        metrics = []
+        self._remember()  # here, so that the environments do not wait for it
+        metrics: list[Metrics] = []
         for prefix, role in (("", self._own), ("guide_", self._guide)):
             for update in role.learner.catch_up(role.replay) if role else ():
                 if not np.isfinite(update["loss"]):
-                    where = f"at frame {self.frames:,}"
-                    raise RunError(f"the loss is not finite {where}; try a lower learning_rate")
+                    raise self._diverged()
                 metrics.append({prefix + name: value for name, value in update.items()})
         return metrics
 
-    def _fetch(self) -> Weights:
-        """The newest weights, for `Config.leader`."""
-        own = self._own.learner.weights if self._own else {}
+    def _diverged(self) -> RunError:
+        return RunError(
+            f"the loss is not finite at frame {self.frames:,}; try a lower learning_rate. "
+            f"The last good checkpoint is kept."
+        )
+
+    def _fetch(self) -> Release:
+        weights = self._own.learner.weights if self._own else {}
         if isinstance(self._config.guide, Agent):
-            return {**self._config.guide.weights, "guided": own}
-        return {**self._guide.learner.weights, "guided": own} if self._guide else own
+            weights = {**self._config.guide.weights, "guided": weights}
+        elif self._guide:
+            weights = {**self._guide.learner.weights, "guided": weights}
+        return Release(weights, self.updates)
 
     def _agent(self, config: Config, role: Role | None, with_graph: bool) -> Agent:
+        if with_graph:
+            self._remember()
         return Agent(
             method=config.run.method,
             env=config.env.settings,

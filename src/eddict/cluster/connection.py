@@ -1,0 +1,67 @@
+"""Joining a Ray cluster, or starting a private one on this machine."""
+
+import importlib.util
+import logging
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from unittest import mock
+
+from eddict.errors import UsageError
+
+# Under `uv run`, Ray would have each worker build an environment of its own.
+_ANY = {"RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+_PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: listen on loopback only
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_AUTH_MODE": "token",
+}
+
+
+@contextmanager
+def connect(cluster: str, cpus: int) -> Iterator[None]:
+    """`cluster` is `local` (a new one with `cpus`), `auto` or an address."""
+    if importlib.util.find_spec("ray") is None:
+        raise UsageError("a cluster needs the extra: pip install 'eddict[ray]'")
+    private = _PRIVATE | {"RAY_AUTH_TOKEN": secrets.token_hex(32)} if cluster == "local" else {}
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, _ANY | private))
+        import ray  # only now, because it reads those variables on import
+
+        if ray.is_initialized():
+            if cluster != "auto":
+                raise UsageError("this process is connected to Ray already; give cluster 'auto'")
+        else:
+            stack.callback(ray.shutdown)
+            _start(cpus) if cluster == "local" else _join(cluster)
+        yield
+
+
+def _start(cpus: int) -> None:
+    import ray
+
+    # Even with the dashboard and usage statistics off, Ray runs an API server whose only work is
+    # to ask cloud metadata addresses where it is and to post a report. No setting stops that.
+    with (
+        mock.patch("ray._private.node.Node.start_api_server"),
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # if imported earlier
+    ):
+        ray.init(
+            "local",
+            num_cpus=cpus,
+            num_gpus=0,
+            object_store_memory=2**30,
+            include_dashboard=False,
+            logging_level=logging.ERROR,
+            log_to_driver=False,
+        )
+
+
+def _join(address: str) -> None:
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (OSError, ValueError, ray.exceptions.RayError) as error:
+        raise UsageError(f"cannot join the Ray cluster {address!r}: {error}") from None

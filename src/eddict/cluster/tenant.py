@@ -1,0 +1,73 @@
+"""One of our objects, living in a Ray actor."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import cloudpickle
+import ray
+
+from eddict.errors import RunError, UsageError
+
+
+class LostError(Exception):
+    """The actor, or its node, is gone."""
+
+
+class _Home:
+    def build(self, paths: list[str], make: bytes) -> None:
+        import jax
+
+        from eddict import machine
+
+        jax.config.update("jax_platforms", "cpu")  # a GPU is the learner's
+        machine.cache_compilation()
+        sys.path += [path for path in paths if path not in sys.path]  # for the user's modules
+        self._object = cloudpickle.loads(make)()
+
+    def call(self, method: str, *arguments: object) -> Any:
+        return getattr(self._object, method)(*arguments)
+
+
+_RemoteHome: Any = ray.remote(_Home)
+
+
+class Tenant:
+    """Starts `make()` wherever there is room, as soon as there is. Calls are answered in order."""
+
+    def __init__(self, make: Callable[[], object], cpus: int) -> None:
+        # Ray's own restarts would replay the same seeds, so we start replacements ourselves.
+        self._home = _RemoteHome.options(num_cpus=cpus, scheduling_strategy="SPREAD").remote()
+        self.pending = [self._home.build.remote(sys.path, cloudpickle.dumps(make))]
+        self.is_built = False
+        self._heard = time.monotonic()
+
+    @property
+    def silence(self) -> float:
+        """The seconds that its oldest unanswered call has had."""
+        return time.monotonic() - self._heard
+
+    def call(self, method: str, *arguments: object) -> None:
+        if not self.pending:
+            self._heard = time.monotonic()
+        self.pending.append(self._home.call.remote(method, *arguments))
+
+    def has_answer(self) -> bool:
+        return bool(ray.wait(self.pending[:1], timeout=0)[0])
+
+    def answer(self) -> Any:
+        """Of the oldest call. The first answer is None, and says that the object is built."""
+        try:
+            result = ray.get(self.pending.pop(0))
+        except ray.exceptions.RayTaskError as error:
+            if isinstance(error.cause, UsageError | RunError):
+                raise error.cause from None
+            raise RunError(f"a Ray actor failed:\n{error.traceback_str}") from None
+        except ray.exceptions.RayError as error:
+            raise LostError(str(error).partition("\n")[0]) from None
+        self.is_built, self._heard = True, time.monotonic()
+        return result
+
+    def close(self) -> None:
+        ray.kill(self._home)

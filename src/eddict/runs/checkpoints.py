@@ -1,0 +1,100 @@
+"""Checkpoints: all that a run needs to go on as if it had never stopped.
+
+Each is a saved agent's folder with the run's state added. Rows of replay are in chunks beside
+them, which are written once and shared.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from eddict.agent import Agent
+from eddict.errors import UsageError
+from eddict.learning.replay import Replay
+from eddict.runs.agent_files import write_agent, write_graph
+from eddict.runs.disk import remove, whole_folder, write_whole
+from eddict.runs.folder import RunFolder
+from eddict.stateful import State, dump, parse
+
+KEPT = 2
+CHUNK_ROWS = 1024
+STATE = "state.zst"
+
+Replays = Mapping[str, Replay]
+
+
+class Chunk(NamedTuple):
+    """The rows numbered from `start` up to `stop` of one replay."""
+
+    replay: str
+    start: int
+    stop: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.replay}-{self.start:012d}-{self.stop:012d}.zst"
+
+
+class Checkpoints:
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder = folder
+        self._shelf = folder.checkpoints / "replay"
+        self._chunks: list[Chunk] = []  # of the newest checkpoint
+
+    def save(self, agent: Agent, state: State, replays: Replays) -> None:
+        """Until the new checkpoint is whole, nothing that an earlier one needs is touched."""
+        if self._path(agent).exists():
+            return
+        self._shelf.mkdir(parents=True, exist_ok=True)
+        chunks = [chunk for item in replays.items() for chunk in self._shelve(*item)]
+        with whole_folder(self._path(agent)) as draft:
+            write_agent(agent, draft)
+            write_whole(draft / STATE, dump({"run": state, "chunks": [*map(list, chunks)]}))
+
+        for old in self._folder.saved_checkpoints()[:-KEPT]:
+            remove(old)
+        needed = {chunk.name for chunk in self._chunks + chunks}
+        for path in self._shelf.iterdir():
+            if path.name not in needed:
+                path.unlink()
+        self._chunks = chunks
+
+    def add_graph(self, agent: Agent) -> None:
+        """Lets the checkpoint's agent plan. A graph takes too long to make for every one."""
+        write_graph(agent, self._path(agent))
+
+    def restore(self, take: Callable[[State], object], replays: Replays) -> None:
+        """Gives `take` the state of the newest checkpoint, if any, then refills the replays."""
+        for newest in self._folder.saved_checkpoints()[-1:]:
+            with _reading(newest / STATE, newest) as saved:
+                take(saved["run"])
+                self._chunks = [Chunk(r, int(a), int(b)) for r, a, b in saved["chunks"]]
+                targets = [replays[chunk.replay] for chunk in self._chunks]
+            for chunk, replay in zip(self._chunks, targets, strict=True):
+                with _reading(self._shelf / chunk.name, newest) as rows:
+                    replay.restore_chunk(chunk.start, rows)
+
+    def _path(self, agent: Agent) -> Path:
+        return self._folder.checkpoints / f"{agent.frames:012d}"
+
+    def _shelve(self, name: str, replay: Replay) -> list[Chunk]:
+        """Writes the rows that no chunk has yet. Returns all the chunks that the replay needs."""
+        oldest = replay.added - len(replay)
+        chunks = [chunk for chunk in self._chunks if chunk.replay == name and chunk.stop > oldest]
+        for start in range(chunks[-1].stop if chunks else oldest, replay.added, CHUNK_ROWS):
+            chunk = Chunk(name, start, min(start + CHUNK_ROWS, replay.added))
+            write_whole(self._shelf / chunk.name, dump(replay.chunk(range(start, chunk.stop))))
+            chunks.append(chunk)
+        return chunks
+
+
+@contextmanager
+def _reading(path: Path, checkpoint: Path) -> Iterator[State]:
+    try:
+        yield parse(path.read_bytes())
+    except (OSError, KeyError, TypeError, ValueError) as error:
+        raise UsageError(
+            f"cannot continue from {path}: it is damaged or from another run ({error}). Put a good "
+            f"copy there, or remove {checkpoint} to go back to the checkpoint before it."
+        ) from None

@@ -1,0 +1,65 @@
+"""Ctrl-C and SIGTERM, held back until the run is at a point where it can be saved."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Self
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_REMINDER_SECONDS = 0.2
+
+
+class Interrupts:
+    """From `listen` on, a signal is only noted. It takes its usual course on leaving the block."""
+
+    def __init__(self) -> None:
+        self.received: int | None = None
+        self._since = self._grace = math.inf
+        self._over = threading.Event()
+        self._reminder = threading.Thread(target=self._remind, daemon=True)
+        # Python lets only the main thread handle signals.
+        on_main = threading.current_thread() is threading.main_thread()
+        self._usual = {number: signal.getsignal(number) for number in _SIGNALS if on_main}
+
+    def listen(self) -> None:
+        for number in self._usual:
+            signal.signal(number, self._note)
+
+    @contextmanager
+    def allowed(self, grace: float = 0.0) -> Iterator[None]:
+        """In here, a signal that has waited `grace` seconds raises `KeyboardInterrupt`."""
+        self._grace = grace
+        try:
+            yield
+        finally:
+            self._grace = math.inf
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._over.set()
+        if self._reminder.is_alive():
+            self._reminder.join()
+        for number, handler in self._usual.items():
+            signal.signal(number, handler or signal.SIG_DFL)
+        if self.received:
+            signal.raise_signal(self.received)
+
+    def _note(self, number: int, _: FrameType | None) -> None:
+        if not self.received:
+            self.received, self._since = number, time.monotonic()
+            self._reminder.start()
+        if time.monotonic() - self._since >= self._grace:
+            self._grace = math.inf
+            raise KeyboardInterrupt
+
+    def _remind(self) -> None:
+        """Repeats the signal, which also wakes the main thread from whatever it waits for."""
+        main = threading.main_thread().ident
+        while not self._over.wait(_REMINDER_SECONDS) and main and self.received:
+            signal.pthread_kill(main, self.received)

@@ -1,0 +1,72 @@
+"""Taking the state out of a running object, and putting it back, with no pickle.
+
+A state is nested dictionaries of arrays, numbers, text and bytes.
+"""
+
+import json
+from typing import Any, ClassVar, Self
+
+import jax
+import numpy as np
+import zstandard
+from flax import serialization
+
+State = dict[str, Any]
+
+
+class Stateful:
+    """An object whose future is fixed by its constructor's arguments and its `kept` attributes.
+
+    Those may be numbers, generators, other `Stateful` objects, or trees of arrays whose shapes
+    never change. Their names are part of the format of a run folder.
+    """
+
+    kept: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        serialization.register_serialization_state(cls, cls.state, cls.restore)
+
+    def state(self) -> State:
+        """It shares memory with the object, so `dump` it before the object moves on."""
+        return {n.lstrip("_"): serialization.to_state_dict(getattr(self, n)) for n in self.kept}
+
+    def restore(self, state: State) -> Self:
+        for name in self.kept:
+            current = getattr(self, name)
+            saved = serialization.from_state_dict(current, state[name.lstrip("_")])
+            setattr(self, name, jax.tree.map(_like, current, saved))
+        return self
+
+
+def _like(current: Any, saved: Any) -> Any:
+    if not isinstance(current, np.ndarray | jax.Array):
+        return saved
+    if current.shape != saved.shape:
+        raise ValueError(f"an array has shape {saved.shape}, but this run needs {current.shape}")
+    return jax.device_put(saved) if isinstance(current, jax.Array) else saved.copy()
+
+
+def _restore_generator(rng: np.random.Generator, state: State) -> np.random.Generator:
+    rng.bit_generator.state = json.loads(state["json"])  # in place: objects may share one
+    return rng
+
+
+serialization.register_serialization_state(
+    np.random.Generator,
+    lambda rng: {"json": json.dumps(rng.bit_generator.state)},  # its integers have 128 bits
+    _restore_generator,
+    override=True,
+)
+
+
+def dump(state: State) -> bytes:
+    packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return packer.compress(serialization.msgpack_serialize(state))
+
+
+def parse(data: bytes) -> State:
+    """Raises `ValueError` if the data is cut short or altered."""
+    try:
+        return serialization.msgpack_restore(zstandard.decompress(data))
+    except zstandard.ZstdError as error:
+        raise ValueError(error) from None

@@ -1,0 +1,86 @@
+"""What a run will cost, guessed without running it."""
+
+import functools
+import time
+import timeit
+from contextlib import closing
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from eddict import machine
+from eddict.envs.spec import Simulator
+from eddict.learning.network import Network
+from eddict.runs import budget
+from eddict.runs.config import Config
+
+# Measured on one core.
+_FIXED_SECONDS = 4.0  # compiling and the report
+_ROUND_SECONDS = 1.5e-3
+_UPDATE_SECONDS = 3e-4
+_PASSES = 3  # an update costs about this many passes through the torsos
+_CONVOLUTION_PASSES = 10
+_FIXED_BYTES = 2e6  # logs, pictures and the report
+_COPIES = 13  # of the weights: six in each of two checkpoints, and the agent
+_EPISODE_STEPS = 1000
+
+_TRIAL_STEPS = 200
+_TRIAL_OBSERVATIONS = 64
+
+
+class Forecast(NamedTuple):
+    seconds: float  # on one core
+    disk: float  # bytes
+
+
+def forecast(config: Config) -> Forecast:
+    run, learner, actor = config.run, config.learner, config.actor
+    passes = [_forward(role.policy.network) for role in config.roles]
+    slow = config.network.torso in ("nature", "impala") and not machine.has_accelerator()
+    forward = sum(seconds for seconds, _ in passes)
+    step = _step_seconds(config)
+    learning = forward * (_CONVOLUTION_PASSES if slow else _PASSES)
+    learning += len(passes) * _UPDATE_SECONDS / (learner.batch_size * actor.option_steps)
+    each = step + forward + learner.replay_ratio * learning
+    each += _ROUND_SECONDS / (actor.envs * actor.option_steps)
+    training = min(
+        each * run.frames / config.env.action_repeat or np.inf, 60 * run.minutes or np.inf
+    )
+    evaluating = run.eval_episodes * _EPISODE_STEPS * (step + forward) + 0.1 * training * (
+        run.eval_every > 0
+    )
+
+    rows = min(learner.replay_size, training / each / actor.option_steps + actor.envs)
+    weights = sum(size for _, size in passes)
+    disk = _FIXED_BYTES + _COPIES * weights + rows * budget.stored_bytes(config)
+    return Forecast(_FIXED_SECONDS + training + evaluating, disk)
+
+
+def _step_seconds(config: Config) -> float:
+    if not isinstance(simulator := config.env.source, Simulator):
+        return 0.0
+    with closing(simulator.make()) as env:
+        env.reset(seed=0)
+        start = time.perf_counter()
+        for step in range(_TRIAL_STEPS):
+            if any(env.step(step % config.env.spaces.num_actions)[2:4]):
+                env.reset()
+        return (time.perf_counter() - start) / _TRIAL_STEPS
+
+
+@functools.cache
+def _forward(network: Network) -> tuple[float, int]:
+    """The seconds that the torsos take over one observation, and the bytes of their weights."""
+    spaces = network.spaces
+    n = _TRIAL_OBSERVATIONS * (1 if spaces.is_image else 32)
+    frames = np.zeros((1, n + spaces.stack - 1, *spaces.frame_shape), spaces.dtype)
+    shapes = jax.eval_shape(
+        functools.partial(network.init, method="embed"), jax.random.key(0), frames
+    )
+    weights = jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), shapes)
+    embed = jax.jit(functools.partial(network.apply, method="embed"))
+    seconds = min(
+        timeit.repeat(lambda: jax.block_until_ready(embed(weights, frames)), number=1, repeat=3)
+    )
+    return seconds / n, sum(x.nbytes for x in jax.tree.leaves(weights))
