@@ -8,11 +8,23 @@ from eddict.errors import RunError, UsageError
 if TYPE_CHECKING:
     from eddict.agent import Agent
     from eddict.envs.catalog import make_env
+    from eddict.reporting.export import report
+    from eddict.reporting.film import video
     from eddict.runs.store import load
     from eddict.runs.train import train
     from eddict.skill_actions import SkillActions
 
-__all__ = ["Agent", "RunError", "SkillActions", "UsageError", "load", "make_env", "train"]
+__all__ = [
+    "Agent",
+    "RunError",
+    "SkillActions",
+    "UsageError",
+    "load",
+    "make_env",
+    "report",
+    "train",
+    "video",
+]
 
 # Imported on first use: JAX takes a second to load, and workers and `--help` never need it.
 _HOMES = {
@@ -20,7 +32,9 @@ _HOMES = {
     "SkillActions": "eddict.skill_actions",
     "load": "eddict.runs.store",
     "make_env": "eddict.envs.catalog",
+    "report": "eddict.reporting.export",
     "train": "eddict.runs.train",
+    "video": "eddict.reporting.film",
 }
 
 

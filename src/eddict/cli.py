@@ -99,25 +99,56 @@ def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     _print_results({"run": str(folder.path), **folder.read_summary()}, as_json)
 
 
-def _eval(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
-    """Play whole episodes with a trained agent, and print its figures."""
-    from eddict import load, machine
+def _add_playing_settings(parser: argparse.ArgumentParser) -> list[str]:
+    """Adds what every command that plays a trained agent takes, and returns the flags."""
     from eddict.envs.spec import EnvSettings
 
     parser.add_argument("run", help="the folder of a run, or of an agent")
-    parser.add_argument("--episodes", type=int, default=20, metavar="N", help="default: 20")
     parser.add_argument("--seed", type=int, metavar="N", help="default: the run's")
     parser.add_argument("--explore", metavar="uniform|frontier", help="default: the run's")
-    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
     parser.add_argument("--method", metavar="module:Class", help="if the run's is your own code")
     group = parser.add_argument_group("The environment, if not the run's or if it is your own code")
     flags = [_add_setting(group, setting) for setting in describe(EnvSettings).values()]
-    args = _parse(parser, argv, ["--episodes", "--seed", "--explore", "--json", *flags])
+    return ["--seed", "--explore", "--method", *flags]
+
+
+def _eval(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """Play whole episodes with a trained agent, and print its figures."""
+    from eddict import load, machine
+
+    parser.add_argument("--episodes", type=int, default=20, metavar="N", help="default: 20")
+    parser.add_argument("--json", action="store_true", help=_JSON_HELP)
+    args = _parse(parser, argv, ["--episodes", "--json", *_add_playing_settings(parser)])
 
     machine.cache_compilation()
     agent, as_json = load(args.pop("run"), args.pop("method")), args.pop("json")
     given = {name: value for name, value in args.items() if value is not None}
     _print_results(agent.evaluate(**given).figures(), as_json)
+
+
+def _report(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """Write a page of tables and figures for a run, several runs or a study."""
+    parser.add_argument("runs", nargs="+", metavar="RUN", help="a run, a folder of runs or a study")
+    parser.add_argument(
+        "--out", metavar="FILE.html", help="default: report.html in RUN, or here if given several"
+    )
+    args = _parse(parser, argv, ["--out"])
+
+    from eddict import report
+
+    print(report(**args))
+
+
+def _video(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """Film a trained agent, beside its path and its goal in code space."""
+    parser.add_argument("--out", metavar="FILE.gif|FILE.mp4", help="default: video.gif in the run")
+    parser.add_argument("--steps", type=int, metavar="N", help="default: 400")
+    args = _parse(parser, argv, ["--out", "--steps", *_add_playing_settings(parser)])
+
+    from eddict import machine, video
+
+    machine.cache_compilation()
+    print(video(**{name: value for name, value in args.items() if value is not None}))
 
 
 def _check(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -150,6 +181,8 @@ def _list(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 _COMMANDS: dict[str, Callable[[argparse.ArgumentParser, Sequence[str]], None]] = {
     "train": _train,
     "eval": _eval,
+    "report": _report,
+    "video": _video,
     "check": _check,
     "list": _list,
 }

@@ -1,13 +1,15 @@
 """What an evaluation saw, and the figures that follow from it."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from eddict.acting.driver import Rollout
-from eddict.acting.scores import entropies, linear_r2
+from eddict.acting.scores import entropies, linear_r2, norm_correlation
 from eddict.learning.offsets import code_error
+
+if TYPE_CHECKING:  # reports read these records, and load no JAX
+    from eddict.acting.driver import Rollout
 
 
 class Map(NamedTuple):
@@ -17,6 +19,7 @@ class Map(NamedTuple):
     position: np.ndarray  # [n, P]
     distractor: np.ndarray  # [n, D]
     fit: np.ndarray  # bool [n]: the half that read-outs are fitted on
+    distance: np.ndarray  # [n]: from the start, in a straight line; NaN where that means nothing
 
 
 class Options(NamedTuple):
@@ -26,16 +29,35 @@ class Options(NamedTuple):
     reached: np.ndarray  # [n, d]
 
 
+class Track(NamedTuple):
+    """Where the agent was after each of n steps."""
+
+    position: np.ndarray  # [n, P]
+    room: np.ndarray  # int [n]
+
+
+class Snapshots(NamedTuple):
+    """A sample of n states, to make pictures of."""
+
+    frames: np.ndarray  # [n, ...]: the newest frame of each observation
+    codes: np.ndarray  # [n, d]; d is 0 if the method has none
+    room: np.ndarray  # int [n]
+
+
 @dataclass
 class Episode:
     steps: int = 0
     score: float = 0.0
     cells: set[int] = field(default_factory=set)
+    terminated: bool = False  # it ended by the environment's own rules, not by a time limit
+    unrolls: int = 0
 
-    def extend(self, rollout: Rollout, row: int) -> None:
+    def extend(self, rollout: "Rollout", row: int) -> None:
         assert rollout.unroll.feedback is not None
         steps = int(rollout.unroll.valid[row].sum())
         self.steps += steps
+        self.unrolls += 1
+        self.terminated = bool(rollout.unroll.feedback.terminated[row].any())
         self.score += float(rollout.unroll.feedback.reward[row, :steps].sum())
         if rollout.truth is not None:
             self.cells.update(rollout.truth.cells[row, : steps + 1].ravel().tolist())
@@ -49,6 +71,8 @@ class Evaluation:
     cells: set[int] | None  # None where the position is unknown
     options: Options | None
     map: Map | None
+    track: Track | None
+    snapshots: Snapshots | None
 
     def figures(self) -> dict[str, Any]:
         """The results under their public names. One that does not apply is None."""
@@ -56,7 +80,7 @@ class Evaluation:
         def mean(values: list[float]) -> float | None:
             return float(np.mean(values)) if values else None
 
-        error = h_z = h_z_s = information = position = distractor = None
+        error = h_z = h_z_s = information = position = distractor = growth = None
         if self.options:
             goals, reached = self.options
             miss = np.sum((goals - reached) ** 2, axis=1).mean()
@@ -67,6 +91,9 @@ class Evaluation:
         if self.map:
             position = linear_r2(self.map.codes, self.map.position, self.map.fit)
             distractor = linear_r2(self.map.codes, self.map.distractor, self.map.fit)
+            growth = norm_correlation(self.map.codes, self.map.distance)
+        unrolls = sum(e.unrolls for e in self.episodes)
+        terminations = sum(e.terminated for e in self.episodes)
         return {
             "episodic_coverage": mean([len(e.cells) for e in self.episodes if e.cells]),
             "lifetime_coverage": None if self.cells is None else len(self.cells),
@@ -80,4 +107,6 @@ class Evaluation:
             "goal_entropy_given_state": h_z_s,
             "position_r2": position,
             "distractor_r2": distractor,
+            "norm_correlation": growth,
+            "terminated_options": terminations / unrolls if unrolls else None,
         }

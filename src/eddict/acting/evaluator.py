@@ -2,15 +2,14 @@
 
 import functools
 import math
-from typing import TypeVar
 
-import jax
 import numpy as np
 
 from eddict.acting.actor import Actor
 from eddict.acting.driver import Rollout
-from eddict.acting.evaluation import Episode, Evaluation, Map, Options
+from eddict.acting.evaluation import Episode, Evaluation, Options
 from eddict.acting.policy import Policy
+from eddict.acting.survey import Survey, join
 from eddict.envs.spec import EnvSpec
 from eddict.learning.network import Weights
 from eddict.learning.offsets import draw_offsets
@@ -18,8 +17,6 @@ from eddict.learning.offsets import draw_offsets
 ENVS = 10
 ENDLESS_STEPS = 1000  # the length of an episode where the environment has no end of its own
 SCATTERED = 2048  # states drawn over a built-in world, for the read-outs
-
-Columns = TypeVar("Columns", Map, Options)
 
 
 class Evaluator:
@@ -69,7 +66,7 @@ class Evaluator:
         playing = [Episode() for _ in explores]
         finished: list[Episode] = []
         options: list[Options] = []
-        visits: list[Map] = []
+        survey = Survey(self._spec, explores, self._rng)
         rounds = 0
         while remaining.any() and rounds < max_rounds:
             rounds += 1
@@ -77,7 +74,7 @@ class Evaluator:
             rollout = self._actor.play(weights, restart, live)
             if rollout.codes is not None:
                 options += self._options(rollout, rollout.codes)
-                visits += self._visits(rollout, rollout.codes)
+            survey.add(rollout)
             restart = live & ~explores & endless
             for i in np.flatnonzero(live).tolist():
                 playing[i].extend(rollout, i)
@@ -87,14 +84,20 @@ class Evaluator:
                     remaining[i] -= 1
                     restart[i] = remaining[i] > 0
 
+        if self._scattered:
+            frames, truth = self._scattered
+            codes = self._policy.encode(weights, frames[:, None])
+            survey.scatter(frames, truth, None if codes is None else np.asarray(codes)[:, 0])
         played = finished + playing[:ENVS]
         return Evaluation(
             frames=sum(episode.steps for episode in played) * self._spec.action_repeat,
             rounds=rounds,
             episodes=finished if len(finished) == episodes else [],
             cells=set().union(*(episode.cells for episode in played)) or None,
-            options=_join(options),
-            map=self._map_everywhere(weights) if self._scattered else _join(visits),
+            options=join(options),
+            map=survey.map(),
+            track=survey.track(),
+            snapshots=survey.snapshots(),
         )
 
     def close(self) -> None:
@@ -106,25 +109,3 @@ class Evaluator:
         scored = rollout.unroll.valid[:, 0] & self._explores[::-1]
         goals = self._method.goal(codes[:, 0], rollout.draw)
         return [Options(goals[scored], rollout.unroll.at_end(codes)[scored])]
-
-    def _visits(self, rollout: Rollout, codes: np.ndarray) -> list[Map]:
-        if rollout.truth is None or self._scattered:
-            return []
-        seen = rollout.unroll.valid & self._explores[:, None]
-        # Neighbouring steps are nearly the same state, so hold out whole options.
-        fit = np.broadcast_to(self._rng.random((len(seen), 1)) < 0.5, seen.shape)
-        columns = (codes, rollout.truth.position, rollout.truth.distractor)
-        return [Map._make([*(column[:, 1:][seen] for column in columns), fit[seen]])]
-
-    def _map_everywhere(self, weights: Weights) -> Map | None:
-        """A built-in world's map is judged everywhere, not only where the agent likes to go."""
-        assert self._scattered
-        frames, truth = self._scattered
-        if (codes := self._policy.encode(weights, frames[:, None])) is None:
-            return None
-        fit = np.arange(SCATTERED) % 2 == 0
-        return Map(np.asarray(codes)[:, 0], truth.position, truth.distractor, fit)
-
-
-def _join(pieces: list[Columns]) -> Columns | None:
-    return jax.tree.map(lambda *xs: np.concatenate(xs), *pieces) if pieces else None

@@ -95,6 +95,13 @@ class Explorer(Player):
         super().reset()
         self._seen: list[np.ndarray] = []  # the running option's frames
 
+    @property
+    def goal(self) -> np.ndarray | None:
+        """The [d] code that the running option heads for, if the method's options have goals."""
+        if not self._seen or not self._method.offset_dim:
+            return None
+        return self._method.goal(self._encode(self._seen[0]), self._plan.draw)[0]
+
     def _cue(self, frames: np.ndarray) -> Cue:
         t = self._steps % self._policy.steps
         if t == 0:

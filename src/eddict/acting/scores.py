@@ -21,6 +21,21 @@ def linear_r2(codes: np.ndarray, truth: np.ndarray, fit: np.ndarray) -> list[flo
     return [float(1 - e / s) if s > 0 else None for e, s in zip(errors, spreads, strict=True)]
 
 
+def norm_correlation(codes: np.ndarray, distance: np.ndarray) -> float | None:
+    """Spearman's correlation of the norms of [n, d] `codes` with those [n] distances not NaN."""
+    known = np.isfinite(distance)
+    if known.sum() < MIN_STATES:
+        return None
+    ranks = np.array([_ranks(np.linalg.norm(codes[known], axis=1)), _ranks(distance[known])])
+    return float(np.corrcoef(ranks)[0, 1]) if ranks.std(axis=1).all() else None
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Ties share their mean rank. Importing SciPy's would add half a second to every run."""
+    _, index, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts / 2)[index]
+
+
 def entropies(goals: np.ndarray, reached: np.ndarray) -> tuple[float, float]:
     """The paper's estimates of H[z] and H[z|s], in nats, from [n, d] goals and final codes.
 

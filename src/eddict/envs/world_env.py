@@ -10,9 +10,12 @@ import numpy as np
 
 from eddict.envs.actions import Actions
 from eddict.envs.observations import Entry, Observations
+from eddict.envs.pictures import draw_world
 from eddict.envs.spec import EnvSettings, EnvSpec, Interface, Spaces
 from eddict.envs.worlds import MOVES, WORLDS, World
 from eddict.errors import UsageError
+
+RENDER_SIDE = 320
 
 
 @jax.jit(static_argnums=0)
@@ -23,6 +26,9 @@ def _step(world: World, seed: int, step: int, state: np.ndarray, action: int) ->
 
 class WorldEnv(gymnasium.Env[np.ndarray, Any]):
     """One world. Its info holds the fields of `Truth`."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
+    render_mode = "rgb_array"
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -48,6 +54,9 @@ class WorldEnv(gymnasium.Env[np.ndarray, Any]):
         observation, info = self._observe()
         arrived = bool(self.world.at_goal(observation))
         return observation, float(arrived), arrived, self.world.out_of_time(self._steps), info
+
+    def render(self) -> Any:
+        return draw_world(self.world, self._state, RENDER_SIDE)
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         return self._state.copy(), self.world.truth(self._state.copy())._asdict()

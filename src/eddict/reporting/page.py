@@ -1,65 +1,58 @@
-"""A run's report: one HTML file that needs nothing else."""
+"""A report as one HTML file that needs nothing else."""
 
-import base64
-import html
-import io
-from collections.abc import Mapping
+from html import escape
+from importlib import resources
 
-from matplotlib.figure import Figure
-
-from eddict.reporting.figures import code_map, learning_curves
-from eddict.reporting.text import show
-from eddict.runs.exhibits import read_codes
+from eddict.reporting.contents import Report, compose
+from eddict.reporting.prose import Text
+from eddict.reporting.sources import find_runs
+from eddict.runs.disk import write_whole
 from eddict.runs.folder import RunFolder
+
+MARK = '<meta name="generator" content="eddict">'
 
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
+{mark}
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>{title}</title>
 <style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 76rem; margin: auto; padding: 1rem }}
-img {{ max-width: 100% }}
-dl {{ columns: 20rem; column-gap: 3rem }}
-dl div {{ display: flex; justify-content: space-between; border-bottom: 1px solid #ddd }}
-dd {{ font-variant-numeric: tabular-nums }}
-</style>
+{style}</style>
 <h1>{title}</h1>
+{about}
+<nav>{links}</nav>
 {body}
+<script>
+{script}</script>
 </html>
 """
+_FETCH_NOTHING = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+)
 
 
-def _picture(figure: Figure, description: str) -> str:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=110)
-    data = base64.b64encode(png.getvalue()).decode()
-    return f'<img alt="{description}" src="data:image/png;base64,{data}">'
-
-
-def _table(rows: Mapping[str, object]) -> str:
-    cells = (
-        f"<div><dt>{html.escape(name)}</dt><dd>{html.escape(str(value))}</dd></div>"
-        for name, value in rows.items()
+def render(report: Report) -> bytes:
+    links, body = [], []
+    for number, (title, blocks) in enumerate(report.sections, 1):
+        links.append(f'<a href="#section-{number}">{escape(title)}</a>')
+        body.append(f'<h2 id="section-{number}">{escape(title)}</h2>')
+        body += [block.html() for block in blocks]
+    files = resources.files("eddict.reporting")
+    page = _PAGE.format(
+        mark=MARK,
+        policy=_FETCH_NOTHING,
+        title=escape(report.title),
+        style=(files / "page.css").read_text(encoding="utf-8"),
+        about=Text(report.about).html(),
+        links=" ".join(links),
+        body="\n".join(body),
+        script=(files / "pointer.js").read_text(encoding="utf-8"),
     )
-    return f"<dl>{''.join(cells)}</dl>"
+    return page.encode(errors="replace")  # a folder's name need not be Unicode
 
 
 def write_report(folder: RunFolder) -> None:
-    settings, summary = folder.read_config(), folder.read_summary()
-    body = [_table({name: show(value) for name, value in summary.items() if value is not None})]
-    if (states := read_codes(folder)) is not None:
-        body += [
-            "<h2>The map</h2>",
-            "<p>Each dot is the code of one state. A smooth gradient means that the codes track "
-            "that coordinate; a speckle means that they ignore it.</p>",
-            _picture(code_map(states), "Codes, coloured by true position"),
-        ]
-    body += [
-        "<h2>Training</h2>",
-        _picture(learning_curves(list(folder.read_metrics())), "Metrics against training frames"),
-        "<h2>Settings</h2>",
-        _table(settings),
-    ]
-    title = html.escape(f"{settings['method']} on {settings['env']}, seed {settings['seed']}")
-    folder.report.write_text(_PAGE.format(title=title, body="\n".join(body)), encoding="utf-8")
+    """The page alone, which is all that the end of training waits for."""
+    write_whole(folder.report, render(compose(find_runs([folder.path]))))

@@ -1,0 +1,109 @@
+"""What a report says, and in which order."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from eddict.reporting import results
+from eddict.reporting.cautions import cautions
+from eddict.reporting.curves import training_curves
+from eddict.reporting.diagnosis import diagnose
+from eddict.reporting.groups import Group, by_env, group_runs
+from eddict.reporting.maps import code_maps, norm_against_distance
+from eddict.reporting.palette import looks
+from eddict.reporting.pointer import PointerMap
+from eddict.reporting.prose import Block, Facts, Flags, Folded, Text
+from eddict.reporting.scenes import heat_maps, norm_quartiles
+from eddict.reporting.sheet import house_style
+from eddict.reporting.showcase import Showcase
+from eddict.reporting.sources import Sources
+from eddict.reporting.text import show, show_seeds, show_setting
+
+MAX_NAME = 60  # letters of an environment's name in that of a file
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+
+
+class Report(NamedTuple):
+    title: str
+    about: str
+    sections: list[Section]
+
+    def blocks(self) -> Iterator[Block]:
+        for section in self.sections:
+            yield from (b.block if isinstance(b, Folded) else b for b in section.blocks)
+
+
+def compose(sources: Sources) -> Report:
+    groups = group_runs(sources.runs)
+    with house_style():
+        curves = list(training_curves(groups))
+        galleries = list(_galleries(groups))
+    # After the galleries, because footage is read, and found damaged, only where it is shown.
+    flags, findings = [*sources.problems, *cautions(groups)], list(diagnose(groups))
+    sections = [
+        Section("Cautions", [Flags(flags)] if flags else []),
+        Section("Diagnosis", [Flags(findings)] if findings else []),
+        Section("Results", list(_tables(groups))),
+        *galleries,
+        Section("Training", curves),
+        Section("Details", list(_details(groups))),
+    ]
+    return Report(sources.title or _title(groups), sources.about, [s for s in sections if s.blocks])
+
+
+def _title(groups: Sequence[Group]) -> str:
+    if len(groups) == 1:
+        return _describe(groups[0])
+    runs, envs = sum(len(group.runs) for group in groups), list(by_env(groups))
+    return f"{runs} runs on {envs[0] if len(envs) == 1 else f'{len(envs)} environments'}"
+
+
+def _describe(group: Group) -> str:
+    return f"{group.label} on {group.env}, {show_seeds([run.seed for run in group.runs])}"
+
+
+def _tables(groups: Sequence[Group]) -> Iterator[Block]:
+    makers = {
+        "Coverage and return": results.exploration,
+        "Across environments": results.across_environments,
+        "Codes": results.codes,
+    }
+    for title, make in makers.items():
+        if (table := make(groups)).rows:
+            yield from (Text(title, "h3"), table.without_empty_columns())
+
+
+def _galleries(groups: Sequence[Group]) -> Iterator[Section]:
+    styles, stems = looks(groups), set[str]()
+    for env, rivals in by_env(groups).items():
+        cases = [Showcase.of(group, styles[group.label].color) for group in rivals]
+        figures = (code_maps, norm_quartiles, heat_maps, norm_against_distance)
+        plates = [plate for figure in figures for plate in figure(cases)]
+        stem = re.sub(r"[^a-z0-9_]+", "-", env.lower())[:MAX_NAME].strip("-") or "env"
+        stems.add(stem := f"{stem}--{len(stems) + 1}" if stem in stems else stem)
+        for plate in plates:
+            plate.name = f"{stem}-{plate.name}"
+        maps = [
+            PointerMap(title, colour, footage.codes, footage.frames)
+            for title, colour, _, footage in cases
+            if footage and footage.frames
+        ]
+        invitation = Text("Point at a code, or use the arrow keys, to see the frame it stands for.")
+        yield Section(env, [*[invitation] * bool(maps), *maps, *plates])
+
+
+def _details(groups: Sequence[Group]) -> Iterator[Block]:
+    runs = results.each_run(groups)
+    if len(runs.rows) > 1:
+        yield Folded("The figures of each run", runs.without_empty_columns())
+    elif runs.rows:
+        [figures] = [run.figures for group in groups for run in group.finished]
+        yield Folded("The summary", Facts({name: show(value) for name, value in figures.items()}))
+    for group in groups:
+        settings = {name: show_setting(value) for name, value in group.settings.items()}
+        del settings["seed"]
+        yield Folded(f"The settings of {_describe(group)}", Facts(settings))

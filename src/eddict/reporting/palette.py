@@ -1,0 +1,46 @@
+"""How each group is drawn: a colour and a marker for its method, and dashes for its variant."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from eddict.methods import METHODS
+from eddict.reporting.groups import Group, split
+
+# From Okabe and Ito's and from Paul Tol's schemes. No twenty colours are distinct to every
+# reader, so markers differ as well.
+_COLOURS = (
+    *("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9", "#332288", "#999933"),
+    *("#882255", "#44AA99", "#AA4499", "#000000", "#888888", "#117733", "#DDCC77", "#CC6677"),
+    *("#663333", "#EE3377", "#225555", "#EE7733"),
+)
+_MARKERS = "os^DvPX<>*hpd"
+DASHES = (
+    "-",
+    "--",
+    ":",
+    "-.",
+    (0, (7, 2)),
+    (0, (4, 1, 1, 1, 1, 1)),
+    (0, (1, 3)),
+    (0, (7, 2, 1, 2)),
+)
+
+
+class Look(NamedTuple):
+    color: str
+    marker: str
+    linestyle: Any
+
+
+def looks(groups: Sequence[Group]) -> dict[str, Look]:
+    """By label. A built-in method looks the same in every report."""
+    methods = [*METHODS, *sorted({group.method for group in groups} - METHODS.keys())]
+    found = {}
+    for method, variants in split(groups, lambda group: group.method).items():
+        index = methods.index(method)
+        for variant, label in enumerate(sorted({group.label for group in variants})):
+            marker = _MARKERS[(index + variant // len(DASHES)) % len(_MARKERS)]
+            found[label] = Look(
+                _COLOURS[index % len(_COLOURS)], marker, DASHES[variant % len(DASHES)]
+            )
+    return found

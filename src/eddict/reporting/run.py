@@ -1,0 +1,126 @@
+"""One run, as a report reads it. What is damaged is left out and noted, not raised."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from safetensors import SafetensorError
+
+from eddict.acting.evaluation import Map
+from eddict.errors import UsageError
+from eddict.runs.exhibits import read_codes
+from eddict.runs.folder import RunFolder
+from eddict.runs.footage import Footage, from_png
+
+_DAMAGE = (OSError, ValueError, TypeError, LookupError, AttributeError, SafetensorError)
+
+
+class Curve(NamedTuple):
+    frames: np.ndarray  # [n]
+    values: np.ndarray  # [n]
+
+
+@dataclass(eq=False)
+class Run:
+    """A list among the metrics, such as `position_r2`, is read as `position_r2/0` and so on."""
+
+    name: str
+    folder: RunFolder
+    settings: dict[str, Any]
+    figures: dict[str, float] = field(default_factory=dict)  # none until it has finished
+    curves: dict[str, Curve] = field(default_factory=dict)
+    states: Map | None = None
+    damage: list[str] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, name: str, path: Path) -> "Run":
+        """Raises only if the settings cannot be read, since nothing else says what a run is."""
+        folder = RunFolder(path)
+        run = cls(name, folder, _read_settings(folder))
+        with run._reading(folder.summary):
+            figures = dict(_numbers(folder.read_summary()))
+            if "train_frames" not in figures:
+                raise ValueError("it has no train_frames")
+            run.figures = figures
+        points: dict[str, list[float]] = defaultdict(list)
+        with run._reading(folder.metrics):
+            for line in folder.read_metrics():
+                frames = float(line["frames"])
+                for metric, value in _numbers(line):
+                    points[metric] += frames, value
+        run.curves = {metric: Curve(*np.reshape(xy, (-1, 2)).T) for metric, xy in points.items()}
+        with run._reading(folder.codes):
+            if (states := read_codes(folder)) is not None:
+                _check_codes(states.codes, states)
+                run.states = states if len(states.codes) else None
+        return run
+
+    @property
+    def seed(self) -> int:
+        return int(self.settings["seed"])
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.figures)
+
+    @property
+    def frames(self) -> int:
+        """The budget if it was reached, since the last round overshoots; or what was trained."""
+        logged = self.curves["frames"].values[-1] if "frames" in self.curves else 0
+        trained, budget = self.figures.get("train_frames", logged), self.settings.get("frames")
+        return int(min(trained, budget) if isinstance(budget, int) and budget else trained)
+
+    def read_footage(self) -> Footage | None:
+        """Read on demand, because a report shows the pictures of only a few runs."""
+        with self._reading(self.folder.footage):
+            footage = Footage.read(self.folder.footage)
+            _check_codes(footage.codes, [footage.frames])
+            for png in filter(None, [*footage.frames, *(room.screen for room in footage.rooms)]):
+                from_png(png)
+            return footage
+        return None
+
+    @contextmanager
+    def _reading(self, file: Path) -> Iterator[None]:
+        try:
+            yield
+        except _DAMAGE as error:
+            if file.exists():
+                reason = getattr(error, "strerror", None) or error
+                self.damage.append(f"{file.name} is damaged ({reason})")
+
+
+def _read_settings(folder: RunFolder) -> dict[str, Any]:
+    try:
+        settings = folder.read_config()
+    except OSError as error:
+        raise UsageError(f"cannot read {folder.config}: {error.strerror}") from None
+    for name, kind in (("env", str), ("method", str), ("seed", int)):
+        if not isinstance(settings.get(name), kind):
+            raise UsageError(f"{folder.config} is not a run's: it has no {name}")
+    # Settings are compared and hashed, which a list or a table could not be.
+    return {
+        name: value if isinstance(value, str | int | float) else json.dumps(value, default=str)
+        for name, value in settings.items()
+    }
+
+
+def _numbers(record: dict[str, Any]) -> Iterator[tuple[str, float]]:
+    for name, value in record.items():
+        if isinstance(value, list):
+            yield from _numbers({f"{name}/{index}": item for index, item in enumerate(value)})
+        elif isinstance(value, int | float) and math.isfinite(value):
+            yield name, value
+
+
+def _check_codes(codes: np.ndarray, columns: Any) -> None:
+    if codes.ndim != 2 or any(len(column) != len(codes) for column in columns):
+        raise ValueError("its arrays do not match")
+    if not np.isfinite(codes).all():
+        raise ValueError("its codes are not finite")

@@ -1,0 +1,20 @@
+"""The run that stands for a group in pictures. Codes of different seeds share no axes."""
+
+from typing import NamedTuple
+
+from eddict.acting.evaluation import Map
+from eddict.reporting.groups import Group
+from eddict.runs.footage import Footage
+
+
+class Showcase(NamedTuple):
+    title: str
+    colour: str
+    states: Map | None
+    footage: Footage | None
+
+    @classmethod
+    def of(cls, group: Group, colour: str) -> "Showcase":
+        """The lowest seed that has the most to show, so that nobody picks the prettiest."""
+        run = max(group.runs, key=lambda run: (run.folder.footage.exists(), bool(run.states)))
+        return cls(f"{group.label}, seed {run.seed}", colour, run.states, run.read_footage())

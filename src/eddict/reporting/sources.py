@@ -1,0 +1,92 @@
+"""Finding the runs that a user names: each path is a run, a study or a folder of runs."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from eddict.errors import UsageError
+from eddict.reporting.run import Run
+from eddict.runs.folder import RunFolder
+
+STUDY = "study.json"
+STUDY_FORMAT = 1
+SEARCH_DEPTH = 3
+
+
+@dataclass
+class Sources:
+    title: str = ""
+    about: str = ""
+    runs: list[Run] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Study:
+    title: str
+    about: str
+    runs: list[str]
+    failed: dict[str, str]
+
+
+def find_runs(paths: Sequence[Path]) -> Sources:
+    """Reads each run once. One that cannot be read is a problem to show, unless all are."""
+    sources, studies = Sources(), []
+    names: dict[Path, str] = {}  # of each run's resolved folder
+    for path in paths:
+        if not path.is_dir():
+            reason = "is not a folder" if path.exists() else "does not exist"
+            raise UsageError(f"{path} {reason}; give the folder of a run or of a study")
+        if (path / STUDY).exists():
+            studies.append(study := _read_study(path / STUDY))
+            found = list(_listed(path, study, sources.problems))
+        elif not (found := list(_search(path, SEARCH_DEPTH))):
+            raise UsageError(f"{path} holds no run: it has no config.toml and no {STUDY}")
+        for folder in found:
+            alone = len(paths) == 1 and folder != path
+            names.setdefault(folder.resolve(), str(folder.relative_to(path) if alone else folder))
+    for folder, name in names.items():
+        try:
+            sources.runs.append(Run.read(name, folder))
+        except UsageError as error:
+            sources.problems.append(f"{name} is left out: {error}")
+    if not sources.runs and not studies:
+        raise UsageError(sources.problems[0])
+    if len(paths) == len(studies) == 1:
+        sources.title, sources.about = studies[0].title, studies[0].about
+    return sources
+
+
+def _search(path: Path, depth: int) -> Iterator[Path]:
+    folder = RunFolder(path)
+    if any(file.exists() for file in (folder.config, folder.metrics, folder.summary)):
+        yield path
+    elif depth:
+        for child in sorted(path.glob("[!.]*/")):
+            yield from _search(child, depth - 1)
+
+
+def _listed(path: Path, study: _Study, problems: list[str]) -> Iterator[Path]:
+    for name in dict.fromkeys([*study.runs, *study.failed]):
+        started = list(_search(path / name, depth=0))
+        if name in study.failed:
+            problems.append(f"{name} failed: {study.failed[name]}")
+        elif not started:
+            problems.append(f"{name} is in the study, but has not started.")
+        yield from started
+
+
+def _read_study(file: Path) -> _Study:
+    try:
+        saved = json.loads(file.read_bytes())
+        if saved["format"] > STUDY_FORMAT:
+            raise ValueError(f"it has format {saved['format']}, so it needs a newer eddict")
+        runs, failed = saved["runs"], dict(saved.get("failed", {}))
+        if not isinstance(runs, list) or any(Path(run).is_absolute() for run in [*runs, *failed]):
+            raise ValueError("its runs must be a list of folders, relative to the study's")
+        return _Study(str(saved.get("title", "")), str(saved.get("about", "")), runs, failed)
+    except KeyError as error:
+        raise UsageError(f"cannot read {file}: it lacks {error}") from None
+    except (OSError, TypeError, ValueError) as error:
+        raise UsageError(f"cannot read {file}: {error}") from None

@@ -1,0 +1,78 @@
+"""Playing an agent in front of a camera."""
+
+import copy
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+
+from eddict.acting.players import Explorer
+from eddict.agent import Agent
+from eddict.envs import user_code
+from eddict.envs.pictures import painter
+from eddict.envs.spec import EnvSpec
+from eddict.runs.footage import to_png
+
+
+class Moment(NamedTuple):
+    episode: int  # from 1
+    step: int  # of the episode
+    score: float  # so far
+    picture: bytes  # a PNG
+    code: np.ndarray | None
+    goal: np.ndarray | None
+    position: np.ndarray | None  # [2]
+
+
+def record(agent: Agent, spec: EnvSpec, player: Explorer, steps: int, seed: int) -> list[Moment]:
+    """An environment that does not render is shown by its observations."""
+    with user_code.blaming(spec.settings.env), closing(spec.make_env()) as env:
+        moments, observations = zip(*_play(env, player, steps, seed), strict=True)
+    spaces = spec.spaces
+    stacks = np.reshape(
+        [spec.interface.observations.convert_one(obs) for obs in observations],
+        (steps, spaces.stack, *spaces.frame_shape),
+    )
+    paint = painter(spec, stacks[:, -1])
+    filled = []
+    for moment, stack in zip(moments, stacks, strict=True):
+        codes = agent.policy.encode(agent.weights, stack[None])
+        code = None if codes is None else np.asarray(codes)[0, 0]
+        filled.append(
+            moment._replace(picture=moment.picture or to_png(paint(stack[-1])), code=code)
+        )
+    return filled
+
+
+def _play(
+    env: gymnasium.Env[Any, Any], player: Explorer, steps: int, seed: int
+) -> Iterator[tuple[Moment, Any]]:
+    renders = "rgb_array" in env.metadata.get("render_modes", ())
+    if renders:  # the mode is meant to be chosen when an environment is made, but few look sooner
+        env.unwrapped.render_mode = "rgb_array"
+    obs, info = env.reset(seed=seed)
+    episode, step, score = 1, 0, 0.0
+    for _ in range(steps):
+        picture = _render(env) if renders else b""
+        renders = bool(picture)
+        action = player(obs)
+        position = np.ravel(info.get("position", ()))[:2]
+        known = position if len(position) == 2 and position.dtype.kind in "iuf" else None
+        yield Moment(episode, step, score, picture, None, player.goal, known), copy.deepcopy(obs)
+        obs, reward, terminated, truncated, info = env.step(action)
+        step, score = step + 1, score + float(reward)
+        if terminated or truncated:
+            obs, info = env.reset()
+            player.reset()
+            episode, step, score = episode + 1, 0, 0.0
+
+
+def _render(env: gymnasium.Env[Any, Any]) -> bytes:
+    try:
+        return to_png(np.asarray(env.render(), np.uint8))
+    except Exception as error:  # such as a missing pygame, which training never needed
+        print(f"Showing observations, since rendering failed: {error}", file=sys.stderr)
+        return b""
