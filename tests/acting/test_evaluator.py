@@ -2,11 +2,12 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import scipy.stats
 from policies import policy_for
 from scripted import clock_spec
 
 from eddict.acting.evaluator import Evaluator
-from eddict.acting.scores import entropies, linear_r2
+from eddict.acting.scores import entropies, linear_r2, norm_correlation
 from eddict.envs.catalog import specify
 from eddict.methods.random import Random
 
@@ -24,6 +25,7 @@ def test_figures_of_a_scripted_game_match_those_worked_by_hand():
     assert figures["return"] == pytest.approx(95 / 15)
     assert figures["episodic_coverage"] == pytest.approx(40 / 15)
     assert figures["lifetime_coverage"] == 5
+    assert figures["terminated_options"] == 10 / 25  # the second episodes time out
     assert figures["code_error"] is figures["position_r2"] is None
 
 
@@ -51,6 +53,16 @@ def test_r2_is_scored_on_held_out_states():
     assert linear == pytest.approx(1)
     assert unrelated < 0
     assert constant is None
+
+
+def test_norm_correlation_is_spearmans_over_the_known_distances():
+    rng = np.random.default_rng(0)
+    codes = rng.normal(size=(100, 3))
+    norms = np.linalg.norm(codes, axis=1)
+    distance = np.where(np.arange(100) < 90, np.round(norms + rng.normal(size=100)), np.nan)
+    expected = scipy.stats.spearmanr(norms[:90], distance[:90]).statistic
+    assert norm_correlation(codes, distance) == pytest.approx(expected)
+    assert norm_correlation(0 * codes, distance) is None
 
 
 def test_entropies_of_unit_gaussians():

@@ -41,8 +41,8 @@ def painter(spec: EnvSpec, sample: np.ndarray) -> Callable[[np.ndarray], np.ndar
 def draw_world(world: "World", state: np.ndarray, side: int) -> np.ndarray:
     picture = _floor_plan(world, side).copy()
     if world.distractor:
-        _dot(picture, state[2:], 0.05, _DISTRACTOR)
-    _dot(picture, state[:2], 0.05, _AGENT)
+        _dot(picture, state[2:], 0.06, _DISTRACTOR)
+    _dot(picture, state[:2], 0.06, _AGENT)
     return picture
 
 

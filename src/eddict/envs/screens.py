@@ -29,12 +29,13 @@ class _Avatar(NamedTuple):
 # Fitted to where each avatar's colours appear during random play.
 _AVATARS = {
     "berzerk": _Avatar(7, 15, 1),
+    "bowling": _Avatar(12, 158, -2),
     "boxing": _Avatar(12, 59, 1),
     "frostbite": _Avatar(4, 39, 1),
     "hero": _Avatar(4, 147, -1),
     "montezuma_revenge": _Avatar(3, 318, -1),
     "ms_pacman": _Avatar(-8, 6, 1),
-    "private_eye": _Avatar(3, 175, -1),
+    "private_eye": _Avatar(3, 183, -1),
     "qbert": _Avatar(0, 3, 1),
     "seaquest": _Avatar(8, 39, 1),
     "yars_revenge": _Avatar(4, 11, 1),

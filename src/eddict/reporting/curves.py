@@ -95,7 +95,9 @@ def training_curves(groups: Sequence[Group]) -> Iterator[Plate]:
             _draw(axes, panel, end if len(envs) == 1 else None)
             sheet.label(axes, "training frames", panel.unit)
             if alone and panel.lines[0].label:
-                axes.legend(fontsize=8, handlelength=3.5)
+                low, high = axes.get_ylim()
+                axes.set_ylim(top=high + 0.3 * (high - low))  # room for the legend
+                axes.legend(loc="upper left", ncols=2, fontsize=8, handlelength=3, borderpad=0)
         caption = f"{title} over training."
         if any(len(line.seeds) > 1 for line in lines):
             caption += " A line is the mean of the seeds that got so far, and a band their range."

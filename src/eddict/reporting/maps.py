@@ -15,7 +15,7 @@ MAX_DOTS = 2500  # the states were saved in random order
 
 def code_maps(cases: Sequence[Showcase]) -> Iterator[Plate]:
     panels = [
-        (title, states.codes[:MAX_DOTS], f"{kind} {axis}", values[:MAX_DOTS])
+        (f"{title}\ncoloured by {kind} {axis}", states.codes[:MAX_DOTS], values[:MAX_DOTS])
         for title, _, states, _ in cases
         if states
         for kind, columns in (("true", states.position), ("distractor", states.distractor))
@@ -23,14 +23,14 @@ def code_maps(cases: Sequence[Showcase]) -> Iterator[Plate]:
     ]
     if not panels:
         return
-    sheet = Sheet([panel[0] for panel in panels], 4, Cell(1.8, 1.8, left=0.6, right=0.8))
-    for axes, (_, codes, colouring, values) in zip(sheet.panels, panels, strict=True):
+    sheet = Sheet([panel[0] for panel in panels], 4, Cell(1.9, 1.9, right=0.5))
+    for axes, (_, codes, values) in zip(sheet.panels, panels, strict=True):
         plane = Plane.of(codes)
         x, y = plane.project(codes).T
         dots = axes.scatter(x, y, c=values, s=5, linewidths=0, cmap="viridis", rasterized=True)
         axes.set_aspect("equal", adjustable="datalim")
         sheet.label(axes, *plane.labels)
-        sheet.colour_bar(axes, dots, colouring, ticks=MaxNLocator(3))
+        sheet.colour_bar(axes, dots, "", ticks=MaxNLocator(3))
     caption = (
         "Each dot is the code of one state, coloured by a true coordinate. A smooth gradient means "
         "that the codes track it; a speckle means that they ignore it."

@@ -16,7 +16,7 @@ from eddict.acting.evaluation import Map
 from eddict.errors import UsageError
 from eddict.runs.exhibits import read_codes
 from eddict.runs.folder import RunFolder
-from eddict.runs.footage import Footage, from_png
+from eddict.runs.footage import Footage
 
 _DAMAGE = (OSError, ValueError, TypeError, LookupError, AttributeError, SafetensorError)
 
@@ -81,8 +81,6 @@ class Run:
         with self._reading(self.folder.footage):
             footage = Footage.read(self.folder.footage)
             _check_codes(footage.codes, [footage.frames])
-            for png in filter(None, [*footage.frames, *(room.screen for room in footage.rooms)]):
-                from_png(png)
             return footage
         return None
 

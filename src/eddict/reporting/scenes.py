@@ -46,7 +46,7 @@ def heat_maps(cases: Sequence[Showcase]) -> Iterator[Plate]:
         return
     has_rooms = any(room.number for _, room, _ in panels)
     titles = [f"{title}\nroom {room.number}" if has_rooms else title for title, room, _ in panels]
-    sheet, columns = Sheet(titles, 4, Cell(2.3, 2.3, left=0.55, right=0.75)), min(4, len(panels))
+    sheet, columns = Sheet(titles, 4, Cell(2.3, 2.3, left=0.65, right=0.7)), min(4, len(panels))
     top = np.log10(max(10, *(room.steps.max() for _, room, _ in panels)))
     for index, (axes, (_, room, extent)) in enumerate(zip(sheet.panels, panels, strict=True), 1):
         heat = _draw_room(axes, room, extent, top)

@@ -49,7 +49,7 @@ class Cell(NamedTuple):
 
     width: float
     height: float
-    left: float = 0.65
+    left: float = 0.75
     right: float = 0.15
     below: float = 0.5
 
@@ -87,7 +87,7 @@ class Sheet:
         axes.set(xlabel=x, ylabel=y)
         axes.xaxis.set_label_coords(0.5, -0.27 / cell.height)
         axes.yaxis.set_label_coords((0.18 - cell.left) / cell.width, 0.5)
-        axes.locator_params(nbins=4)
+        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
 
     def colour_bar(self, axes: Axes, coloured: Any, label: str, **style: Any) -> None:
         """In the panel's right margin."""

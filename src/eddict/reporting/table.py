@@ -98,7 +98,7 @@ class Table(NamedTuple):
             if cell.interval is None:
                 return value
             low, high = cell.interval
-            ends, spread = f"({_number(low)} to {_number(high)})", f"± {_number((high - low) / 2)}"
+            ends, spread = f"({_number(low)} to {_number(high)})", f"± {(high - low) / 2:,g}"
             return f"{value} {small.format(ends if cell.seeds else escape(spread))}"
 
         header: list[Cell] = [*self.columns]

@@ -1,6 +1,7 @@
 """The pictures that a run keeps of its final evaluation, and their file. It loads no JAX."""
 
 import io
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class Footage(NamedTuple):
         arrays = {
             "codes": self.codes,
             "pngs": np.frombuffer(b"".join(pngs), np.uint8),
+            "checksum": np.array([zlib.crc32(b"".join(pngs))], np.uint32),
             "png_ends": np.cumsum([len(png) for png in pngs], dtype=np.int64),
             "rooms": np.array([room.number for room in self.rooms], np.int64),
             "steps": np.array([room.steps for room in self.rooms], np.int32),
@@ -39,6 +41,8 @@ class Footage(NamedTuple):
     @classmethod
     def read(cls, path: Path) -> "Footage":
         arrays = safetensors.numpy.load_file(path)
+        if zlib.crc32(arrays["pngs"].tobytes()) != arrays["checksum"][0]:
+            raise ValueError("its pictures fail their checksum")
         pngs = [png.tobytes() for png in np.split(arrays["pngs"], arrays["png_ends"])[:-1]]
         n = len(arrays["codes"])
         rooms = zip(arrays["rooms"].tolist(), arrays["steps"], pngs[n:], strict=True)

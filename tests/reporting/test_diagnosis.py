@@ -1,0 +1,27 @@
+import pytest
+from fabricated import groups_in, write_run
+
+from eddict.reporting.diagnosis import diagnose
+
+
+def test_a_sound_run_has_no_fault_until_its_codes_collapse(maze_run):
+    [group] = groups_in(maze_run)
+    assert not list(diagnose([group]))
+    group.runs[0].states.codes[:] *= 0.001
+    [finding] = diagnose([group])
+    assert finding.startswith("eddict on u_maze, seed 1. The codes have collapsed")
+
+
+@pytest.mark.parametrize(
+    ("figures", "accuracy", "words"),
+    [
+        ({"code_error": 0.49}, 0.9, "at chance: options end no nearer"),
+        ({}, 0.11, "at chance: it cannot tell the skills apart"),
+        ({"distractor_r2": [None, 0.8]}, 0.9, "follow the distractor"),
+        ({"terminated_options": 0.7}, 0.9, "mostly end in death"),
+    ],
+)
+def test_each_fault_is_named_alone(tmp_path, figures, accuracy, words):
+    write_run(tmp_path / "run", figures, [{"frames": 1, "train_accuracy": accuracy}], skills=10)
+    [finding] = diagnose(groups_in(tmp_path))
+    assert words in finding
