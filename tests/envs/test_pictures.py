@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 
 from eddict.envs.catalog import specify
 from eddict.envs.pictures import painter
@@ -16,9 +15,13 @@ def test_ram_alone_gives_the_screen_that_the_game_goes_on_to_show():
     assert np.sum(picture != env.render()) < np.sum(picture != start) / 2
 
 
-@pytest.mark.parametrize("size", [1, 4, 200])
-def test_larger_numbers_make_a_brighter_picture(size):
+def pictures_of_rising_numbers(size):
     sample = np.repeat([[-3.0], [0.0], [5.0]], size, axis=1)
-    paint = painter(specify({"env": "CartPole-v1"}), sample)
-    low, middle, high = (paint(frame).mean() for frame in sample)
+    return map(painter(specify({"env": "CartPole-v1"}), sample), sample)
+
+
+def test_a_few_numbers_rise_and_many_brighten():
+    low, middle, high = (p[..., 0].max(axis=1).argmax() for p in pictures_of_rising_numbers(4))
+    assert low > middle > high
+    low, middle, high = (picture.mean() for picture in pictures_of_rising_numbers(200))
     assert low < middle < high

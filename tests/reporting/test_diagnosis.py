@@ -9,7 +9,8 @@ def test_a_sound_run_has_no_fault_until_its_codes_collapse(maze_run):
     assert not list(diagnose([group]))
     group.runs[0].states.codes[:] *= 0.001
     [finding] = diagnose([group])
-    assert finding.startswith("eddict on u_maze, seed 1. The codes have collapsed")
+    assert finding.startswith("The codes have collapsed")
+    assert finding.endswith("0.00 for eddict on u_maze, seed 1")
 
 
 @pytest.mark.parametrize(

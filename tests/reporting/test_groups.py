@@ -22,6 +22,15 @@ def test_variants_are_labelled_by_the_settings_that_differ_known_or_not(tmp_path
     }
 
 
+def test_a_preset_stands_for_the_settings_that_it_changes(tmp_path):
+    write_seeds(tmp_path, [1], preset="fast", width=64)
+    write_seeds(tmp_path, [1], preset="paper", width=512)
+    assert [g.label for g in groups_in(tmp_path)] == [
+        "eddict (preset=fast)",
+        "eddict (preset=paper)",
+    ]
+
+
 def test_budgets_and_protocols_are_never_pooled(tmp_path):
     for seed, frames in enumerate([1000, 1010, 2000]):
         write_run(tmp_path / f"timed{seed}", {"train_frames": frames}, seed=seed, frames=0)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from eddict.envs.worlds import World
 
 SIDE = 96
-MAX_BARS = 32
+MAX_GAUGES = 32
 
 # The agent is the brightest in every channel, so that it survives a pixel-wise maximum.
 _FLOOR, _WALL, _AGENT = (16, 16, 24), (110, 110, 120), (255, 235, 130)
@@ -85,10 +85,11 @@ def _draw_image(levels: np.ndarray) -> np.ndarray:
 
 
 def _draw_numbers(levels: np.ndarray) -> np.ndarray:
-    """A few numbers are bars, and many are a square of grey cells."""
-    if len(levels) > MAX_BARS:
+    """A few numbers are marks on upright gauges, and many are a square of grey cells."""
+    if len(levels) > MAX_GAUGES:
         side = int(np.ceil(np.sqrt(len(levels))))
         return _draw_image(np.pad(levels, (0, side**2 - len(levels))).reshape(side, side, 1))
-    bar, offset = np.divmod(np.arange(SIDE) * len(levels), SIDE)
-    filled = (np.linspace(1, -0.03, SIDE)[:, None] <= levels[bar]) & (offset < 0.8 * SIDE)
-    return np.where(filled[..., None], _AGENT, _FLOOR).astype(np.uint8)
+    gauge, offset = np.divmod(np.arange(SIDE) * len(levels), SIDE)
+    marked = np.abs(np.linspace(1.05, -0.05, SIDE)[:, None] - levels[gauge]) < 0.015
+    on_gauge = np.abs(offset - SIDE / 2) < 0.35 * SIDE
+    return np.array([_FLOOR, _DISTRACTOR, _AGENT], np.uint8)[on_gauge * (1 + marked)]

@@ -7,6 +7,7 @@ import numpy as np
 from eddict.envs.spec import EnvSpec
 
 ATARI_WIDTH, ATARI_HEIGHT = 160, 210
+POINT_MASS_EDGE = 1.04  # its camera sees a little of the fence
 
 
 class Extent(NamedTuple):
@@ -45,7 +46,8 @@ _AVATARS = {
 def extent_of(spec: EnvSpec) -> Extent | None:
     """None where it is not known how positions lie on the picture."""
     if spec.scatter:
-        return Extent(-1, 1, -1, 1)
+        edge = POINT_MASS_EDGE if spec.settings.obs == "pixels" else 1
+        return Extent(-edge, edge, -edge, edge)
     if spec.family != "atari" or spec.settings.env not in _AVATARS:
         return None
     column, row, rows_per_y = _AVATARS[spec.settings.env]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from eddict.reporting.groups import SAME_BUDGET, Group, by_env, split
+from eddict.reporting.groups import SAME_BUDGET, Group, by_env, finished, split
 from eddict.reporting.published import CONTROLS
 from eddict.reporting.text import show_count, show_seeds, show_setting
 
@@ -14,7 +14,7 @@ def cautions(groups: Sequence[Group]) -> Iterator[str]:
     for group in groups:
         if missing := sorted(seeds - {run.seed for run in group.finished}):
             yield f"{group.label} on {group.env} has no result for {show_seeds(missing)}."
-    for env, rivals in by_env(group for group in groups if group.finished).items():
+    for env, rivals in by_env(finished(groups)).items():
         yield from (f"On {env}, {inequality}." for inequality in inequalities(rivals))
     for name, forms in split(groups, lambda group: group.settings["env"]).items():
         if len(envs := by_env(forms)) > 1:

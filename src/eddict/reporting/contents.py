@@ -17,7 +17,7 @@ from eddict.reporting.scenes import heat_maps, norm_quartiles
 from eddict.reporting.sheet import house_style
 from eddict.reporting.showcase import Showcase
 from eddict.reporting.sources import Sources
-from eddict.reporting.text import show, show_seeds, show_setting
+from eddict.reporting.text import show, show_setting
 
 MAX_NAME = 60  # letters of an environment's name in that of a file
 
@@ -57,13 +57,9 @@ def compose(sources: Sources) -> Report:
 
 def _title(groups: Sequence[Group]) -> str:
     if len(groups) == 1:
-        return _describe(groups[0])
+        return groups[0].describe()
     runs, envs = sum(len(group.runs) for group in groups), list(by_env(groups))
     return f"{runs} runs on {envs[0] if len(envs) == 1 else f'{len(envs)} environments'}"
-
-
-def _describe(group: Group) -> str:
-    return f"{group.label} on {group.env}, {show_seeds([run.seed for run in group.runs])}"
 
 
 def _tables(groups: Sequence[Group]) -> Iterator[Block]:
@@ -106,4 +102,4 @@ def _details(groups: Sequence[Group]) -> Iterator[Block]:
     for group in groups:
         settings = {name: show_setting(value) for name, value in group.settings.items()}
         del settings["seed"]
-        yield Folded(f"The settings of {_describe(group)}", Facts(settings))
+        yield Folded(f"The settings of {group.describe()}", Facts(settings))

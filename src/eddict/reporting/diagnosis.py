@@ -1,13 +1,13 @@
 """What went wrong in a run, in plain words."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from eddict.reporting.groups import Group, split
+from eddict.reporting.groups import Group
 from eddict.reporting.run import Run
-from eddict.reporting.text import show_seeds
 
 COLLAPSED_SPREAD = 0.05  # offsets fill the unit ball
 CHANCE_ERROR = 0.45  # no control scores 0.5
@@ -71,12 +71,15 @@ def faults(run: Run) -> Iterator[tuple[Fault, float]]:
 
 
 def diagnose(groups: Sequence[Group]) -> Iterator[str]:
-    """A short paragraph for each fault of each group."""
+    """A short paragraph for each fault, then a line for each group that has it."""
+    cases: dict[Fault, dict[Group, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
     for group in groups:
-        found = [(fault, run.seed, value) for run in group.runs for fault, value in faults(run)]
-        for fault, cases in split(found, lambda case: case[0]).items():
-            _, seeds, values = zip(*cases, strict=True)
-            yield (
-                f"{group.label} on {group.env}, {show_seeds(list(seeds))}. {fault.verdict} "
-                f"{fault.measure}: {', '.join(f'{value:.2f}' for value in values)}. {fault.advice}"
-            )
+        for run in group.runs:
+            for fault, value in faults(run):
+                cases[fault][group][run.seed] = value
+    for fault, affected in cases.items():
+        lines = [f"{fault.verdict} {fault.advice} {fault.measure}:"]
+        for group, by_seed in affected.items():
+            values = ", ".join(f"{value:.2f}" for value in by_seed.values())
+            lines.append(f"{values} for {group.describe(list(by_seed))}")
+        yield "\n".join(lines)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from eddict.envs.spec import EnvSettings
 from eddict.methods import METHODS
 from eddict.reporting.run import Run
-from eddict.reporting.text import show_count, show_setting
+from eddict.reporting.text import show_count, show_seeds, show_setting
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -53,6 +53,10 @@ class Group:
     def protocol(self) -> Hashable:
         return _protocol(self.runs[0])
 
+    def describe(self, seeds: list[int] | None = None) -> str:
+        seeds = seeds or [run.seed for run in self.runs]
+        return f"{self.label} on {self.env}, {show_seeds(seeds)}"
+
     def values(self, metric: str) -> list[float]:
         return [run.figures[metric] for run in self.runs if metric in run.figures]
 
@@ -66,6 +70,11 @@ def split(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 def by_env(groups: Iterable[Group]) -> dict[str, list[Group]]:
     return split(groups, lambda group: group.env)
+
+
+def finished(groups: Iterable[Group]) -> list[Group]:
+    """Those with at least one result."""
+    return [group for group in groups if group.finished]
 
 
 def group_runs(runs: Sequence[Run]) -> list[Group]:
@@ -109,12 +118,19 @@ def _labels(
     labels = {}
     for (name, _), peers in split(runs, lambda run: (run.settings[subject], scope(run))).items():
         tables = [settings(run) for run in peers]
-        keys = sorted({key for table in tables for key in table})
-        differing = [key for key in keys if len({table.get(key) for table in tables}) > 1]
+        # A preset stands for the many settings that it changes.
+        presets = split(tables, lambda table: table.get("preset"))
+        keys = {key for same in presets.values() for key in _differing(same)}
+        differing = ["preset"] * (len(presets) > 1) + sorted(keys)
         for run, table in zip(peers, tables, strict=True):
             marks = ", ".join(f"{k}={show_setting(table[k])}" for k in differing if k in table)
             labels[run] = f"{name} ({marks})" if marks else name
     return labels
+
+
+def _differing(tables: list[Mapping[str, Any]]) -> set[str]:
+    keys = {key for table in tables for key in table}
+    return {key for key in keys if len({table.get(key) for table in tables}) > 1}
 
 
 def _by_budget(runs: list[Run]) -> list[list[Run]]:

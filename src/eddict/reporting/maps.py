@@ -23,7 +23,7 @@ def code_maps(cases: Sequence[Showcase]) -> Iterator[Plate]:
     ]
     if not panels:
         return
-    sheet = Sheet([panel[0] for panel in panels], 4, Cell(1.9, 1.9, right=0.5))
+    sheet = Sheet([panel[0] for panel in panels], 4, Cell(1.7, 1.7, right=0.7))
     for axes, (_, codes, values) in zip(sheet.panels, panels, strict=True):
         plane = Plane.of(codes)
         x, y = plane.project(codes).T

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from eddict.reporting import estimates
 from eddict.reporting.cautions import inequalities
 from eddict.reporting.estimates import Estimate
-from eddict.reporting.groups import Group, by_env, split
+from eddict.reporting.groups import Group, by_env, finished, split
 from eddict.reporting.published import CONTROLS, METRICS, Quote, controls, published
 from eddict.reporting.table import Cell, Count, Row, Table
 
@@ -34,7 +34,7 @@ _RAM = "The paper's agents saw pixels, so rows from RAM are not like for like wi
 
 def exploration(groups: Sequence[Group]) -> Table:
     rows: list[Row] = []
-    for env, rivals in _finished(groups):
+    for env, rivals in by_env(finished(groups)).items():
         for group, cells in zip(rivals, _means(rivals, _EXPLORATION), strict=True):
             head: list[Cell] = [env, group.label, _source(group), Count(group.frames)]
             rows.append(Row([*head, len(group.finished), *cells]))
@@ -50,7 +50,7 @@ def exploration(groups: Sequence[Group]) -> Table:
 def codes(groups: Sequence[Group]) -> Table:
     rows = [
         Row([env, group.label, Count(group.frames), len(group.finished), *cells])
-        for env, rivals in _finished(groups)
+        for env, rivals in by_env(finished(groups)).items()
         for group, cells in zip(rivals, _means(rivals, _CODES), strict=True)
         if any(cells)
     ]
@@ -64,13 +64,13 @@ def codes(groups: Sequence[Group]) -> Table:
 
 def across_environments(groups: Sequence[Group]) -> Table:
     """Only environments that are played alike are pooled, and only a variant's own seeds."""
-    finished = [group for group in groups if group.finished]
-    suites = split(finished, lambda group: group.protocol).values()
+    suites = split(finished(groups), lambda group: group.protocol).values()
     rows = [row for suite in suites for row in _suite_rows(suite)]
     meaning = (
         "The interquartile mean over all seeds and environments. Each figure is first divided by "
         "the paper's for EDDICT at 1B frames, or, for environments not in the paper, by the "
-        "largest mean in this report. A row of the paper's pools its means, not its seeds."
+        "largest mean in this report. A row of the paper's pools its means, not its seeds. "
+        "A variant has no row unless it has one budget on several environments."
     )
     columns = ["Environments", "Method", "Source", "Frames", *_EXPLORATION.values()]
     notes = [meaning, *_notes(groups), *_quote_notes(groups)]
@@ -87,10 +87,6 @@ def each_run(groups: Sequence[Group]) -> Table:
     return Table("runs", ["Environment", "Method", "Seed", "Frames", *metrics.values()], rows, [])
 
 
-def _finished(groups: Sequence[Group]) -> Iterator[tuple[str, list[Group]]]:
-    yield from by_env(group for group in groups if group.finished).items()
-
-
 def _source(group: Group) -> str:
     from_ram = group.settings.get("obs") == "ram" and group.method not in CONTROLS
     return f"{_OURS}, from RAM" if from_ram else _OURS
@@ -101,7 +97,7 @@ def _notes(groups: Sequence[Group]) -> list[str]:
 
 
 def _quote_notes(groups: Sequence[Group]) -> list[str]:
-    seen = {g.settings.get("obs") for g in groups if g.finished and published(g.settings["env"])}
+    seen = {g.settings.get("obs") for g in finished(groups) if published(g.settings["env"])}
     return [_QUOTES] * bool(seen) + [_RAM] * ("ram" in seen)
 
 

@@ -18,7 +18,15 @@ from eddict.runs.exhibits import read_codes
 from eddict.runs.folder import RunFolder
 from eddict.runs.footage import Footage
 
-_DAMAGE = (OSError, ValueError, TypeError, LookupError, AttributeError, SafetensorError)
+_DAMAGE = (
+    OSError,
+    ValueError,
+    TypeError,
+    OverflowError,
+    LookupError,
+    AttributeError,
+    SafetensorError,
+)
 
 
 class Curve(NamedTuple):
@@ -51,7 +59,7 @@ class Run:
         points: dict[str, list[float]] = defaultdict(list)
         with run._reading(folder.metrics):
             for line in folder.read_metrics():
-                frames = float(line["frames"])
+                frames = int(line["frames"])
                 for metric, value in _numbers(line):
                     points[metric] += frames, value
         run.curves = {metric: Curve(*np.reshape(xy, (-1, 2)).T) for metric, xy in points.items()}

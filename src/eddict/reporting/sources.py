@@ -50,9 +50,11 @@ def find_runs(paths: Sequence[Path]) -> Sources:
         try:
             sources.runs.append(Run.read(name, folder))
         except UsageError as error:
+            if len(names) == 1 and not studies:
+                raise
             sources.problems.append(f"{name} is left out: {error}")
     if not sources.runs and not studies:
-        raise UsageError(sources.problems[0])
+        raise UsageError(f"none of the runs can be read. {sources.problems[0]}")
     if len(paths) == len(studies) == 1:
         sources.title, sources.about = studies[0].title, studies[0].about
     return sources

@@ -26,8 +26,9 @@ def show_setting(value: object) -> str:
     """Exactly, so that two values never look alike."""
     if isinstance(value, bool):
         return str(value).lower()
-    is_round = isinstance(value, int) and float(f"{value:.3g}") == value
-    return show_count(value) if isinstance(value, int) and is_round else str(value)
+    if isinstance(value, int) and float(f"{value:.3g}") == value:
+        return show_count(value)
+    return str(value)
 
 
 def show_seeds(seeds: list[int]) -> str:
