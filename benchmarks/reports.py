@@ -23,7 +23,7 @@ LINES = 250  # what 5M frames log by default, with an evaluation in every 25th
 
 def _fabricate(real: RunFolder, copy: RunFolder, method: str, seed: int, lines: int) -> None:
     """A run with the pictures of `real`, and with its numbers jittered and stretched."""
-    rng = np.random.default_rng([seed, METHODS.index(method)])
+    rng = np.random.default_rng(list(copy.path.name.encode()))
 
     def jitter(record: dict[str, object]) -> dict[str, object]:
         return {

@@ -79,8 +79,7 @@ def _galleries(groups: Sequence[Group]) -> Iterator[Section]:
         cases = [Showcase.of(group, styles[group.label].color) for group in rivals]
         figures = (code_maps, norm_quartiles, heat_maps, norm_against_distance)
         plates = [plate for figure in figures for plate in figure(cases)]
-        stem = re.sub(r"[^a-z0-9_]+", "-", env.lower())[:MAX_NAME].strip("-") or "env"
-        stems.add(stem := f"{stem}--{len(stems) + 1}" if stem in stems else stem)
+        stems.add(stem := _file_stem(env, taken=stems))
         for plate in plates:
             plate.name = f"{stem}-{plate.name}"
         maps = [
@@ -90,6 +89,12 @@ def _galleries(groups: Sequence[Group]) -> Iterator[Section]:
         ]
         invitation = Text("Point at a code, or use the arrow keys, to see the frame it stands for.")
         yield Section(env, [*[invitation] * bool(maps), *maps, *plates])
+
+
+def _file_stem(env: str, taken: set[str]) -> str:
+    """Safe on any file system. Only a number that settles a clash follows two hyphens."""
+    stem = re.sub(r"[^a-z0-9_]+", "-", env.lower())[:MAX_NAME].strip("-") or "env"
+    return f"{stem}--{len(taken) + 1}" if stem in taken else stem
 
 
 def _details(groups: Sequence[Group]) -> Iterator[Block]:

@@ -80,6 +80,6 @@ def diagnose(groups: Sequence[Group]) -> Iterator[str]:
     for fault, affected in cases.items():
         lines = [f"{fault.verdict} {fault.advice} {fault.measure}:"]
         for group, by_seed in affected.items():
-            values = ", ".join(f"{value:.2f}" for value in by_seed.values())
-            lines.append(f"{values} for {group.describe(list(by_seed))}")
+            ends = dict.fromkeys(f"{end(by_seed.values()):.2f}" for end in (min, max))
+            lines.append(f"{' to '.join(ends)} for {group.describe(list(by_seed))}")
         yield "\n".join(lines)

@@ -15,14 +15,8 @@ _COLOURS = (
 )
 _MARKERS = "os^DvPX<>*hpd"
 DASHES = (
-    "-",
-    "--",
-    ":",
-    "-.",
-    (0, (7, 2)),
-    (0, (4, 1, 1, 1, 1, 1)),
-    (0, (1, 3)),
-    (0, (7, 2, 1, 2)),
+    *("-", "--", ":", "-."),
+    *((0, pattern) for pattern in ((7, 2), (4, 1, 1, 1, 1, 1), (1, 3), (7, 2, 1, 2))),
 )
 
 
@@ -38,9 +32,8 @@ def looks(groups: Sequence[Group]) -> dict[str, Look]:
     found = {}
     for method, variants in split(groups, lambda group: group.method).items():
         index = methods.index(method)
+        colour = _COLOURS[index % len(_COLOURS)]
         for variant, label in enumerate(sorted({group.label for group in variants})):
-            marker = _MARKERS[(index + variant // len(DASHES)) % len(_MARKERS)]
-            found[label] = Look(
-                _COLOURS[index % len(_COLOURS)], marker, DASHES[variant % len(DASHES)]
-            )
+            lap, dashes = divmod(variant, len(DASHES))
+            found[label] = Look(colour, _MARKERS[(index + lap) % len(_MARKERS)], DASHES[dashes])
     return found

@@ -102,12 +102,12 @@ class Quote(NamedTuple):
     method: str
     source: str
     frames: int
-    seeds: int
+    seeds: int | None
     figures: dict[str, Estimate]
 
 
 def published(game: str) -> list[Quote]:
-    """None for an environment that the paper has no table of. The first is its headline."""
+    """The paper's rows for a game, if it has any. The first is its headline."""
     editions = (("paper", 10**9, 10, _FINAL), ("paper's submission", 250 * 10**6, 3, _SUBMITTED))
     return [
         Quote(method, source, frames, seeds, _estimates(figures))
@@ -118,7 +118,7 @@ def published(game: str) -> list[Quote]:
 
 def controls(game: str) -> list[Quote]:
     return [
-        Quote(method, "our control, not the paper's", 90_000, 1, _estimates((coverage,)))
+        Quote(method, "our control, not the paper's", 90_000, None, _estimates((coverage,)))
         for method, coverage in zip(CONTROLS, _CONTROLS.get(game, ()), strict=False)
     ]
 

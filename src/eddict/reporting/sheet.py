@@ -22,6 +22,7 @@ from eddict.reporting.text import as_base64, one_line
 
 DPI = 100
 LETTERS_PER_INCH = 12
+TICKS_PER_INCH = 1.7
 LINE = 0.18  # the height of a line of text
 
 _STYLE = {
@@ -88,6 +89,7 @@ class Sheet:
         axes.xaxis.set_label_coords(0.5, -0.27 / cell.height)
         axes.yaxis.set_label_coords((0.18 - cell.left) / cell.width, 0.5)
         axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+        axes.locator_params("x", nbins=round(TICKS_PER_INCH * cell.width))
 
     def colour_bar(self, axes: Axes, coloured: Any, label: str, **style: Any) -> None:
         """In the panel's right margin."""

@@ -41,9 +41,8 @@ def record(agent: Agent, spec: EnvSpec, player: Explorer, steps: int, seed: int)
     for moment, stack in zip(moments, stacks, strict=True):
         codes = agent.policy.encode(agent.weights, stack[None])
         code = None if codes is None else np.asarray(codes)[0, 0]
-        filled.append(
-            moment._replace(picture=moment.picture or to_png(paint(stack[-1])), code=code)
-        )
+        picture = moment.picture or to_png(paint(stack[-1]))
+        filled.append(moment._replace(picture=picture, code=code))
     return filled
 
 
@@ -51,7 +50,7 @@ def _play(
     env: gymnasium.Env[Any, Any], player: Explorer, steps: int, seed: int
 ) -> Iterator[tuple[Moment, Any]]:
     renders = "rgb_array" in env.metadata.get("render_modes", ())
-    if renders:  # the mode is meant to be chosen when an environment is made, but few look sooner
+    if renders:  # set afterwards, since a factory need not take it as an argument
         env.unwrapped.render_mode = "rgb_array"
     obs, info = env.reset(seed=seed)
     episode, step, score = 1, 0, 0.0
@@ -59,7 +58,7 @@ def _play(
         picture = _render(env) if renders else b""
         renders = bool(picture)
         action = player(obs)
-        position = np.ravel(info.get("position", ()))[:2]
+        position = np.array(info.get("position", ())).flatten()[:2]
         known = position if len(position) == 2 and position.dtype.kind in "iuf" else None
         yield Moment(episode, step, score, picture, None, player.goal, known), copy.deepcopy(obs)
         obs, reward, terminated, truncated, info = env.step(action)
