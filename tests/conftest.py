@@ -10,6 +10,12 @@ def _private_compilation_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def _no_report(monkeypatch):
+    """For tests that finish many runs and look at no page."""
+    monkeypatch.setattr("eddict.runs.train.write_report", lambda folder: folder.report.touch())
+
+
 @pytest.fixture(scope="session")
 def maze_run(tmp_path_factory):
     """The folder of a short run on the U-maze. Do not change it."""

@@ -30,6 +30,7 @@ def sealed(function, *arguments, timeout=240):
             "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",  # nothing else is in there
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+            "RAY_worker_niceness": "0",  # or whatever else runs would starve the actors
             "PYTHONPATH": os.pathsep.join(sys.path),
         }
         command = [*UNSHARE, sys.executable, __file__, function, *map(str, arguments)]
@@ -43,7 +44,9 @@ def two_nodes():
 
     assert [name for _, name in socket.if_nameindex()] == ["lo"]
     node = {"num_cpus": 1, "object_store_memory": 2**27}
-    cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
+    quick = {"health_check_period_ms": 500, "health_check_initial_delay_ms": 500}
+    head = {**node, "include_dashboard": False, "_system_config": quick}
+    cluster = Cluster(initialize_head=True, head_node_args=head)
     try:
         cluster.add_node(**node)
         yield cluster, lambda: cluster.add_node(**node, wait=False)

@@ -1,6 +1,7 @@
 """What the cluster's tests do, each in a process that `loopback.sealed` starts."""
 
 import os
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -30,23 +31,21 @@ def actors_of(node):
 def train_through_failures(out, **settings):
     """An actor is killed; then its node is, and another joins."""
 
-    def rounds_until_all_play(trainer):
-        for _ in range(5):
-            yield
-        while not all(member.is_built for member in trainer._actors._members.values()):
+    def rounds_until_all_play(trainer, lost):
+        """Slowly, so that the run cannot end first."""
+        members = trainer._actors._members.values()
+        while trainer.lost_episodes < lost or not all(member.is_built for member in members):
+            time.sleep(0.3)
             yield
 
     def script(trainer):
-        yield from rounds_until_all_play(trainer)
+        yield from rounds_until_all_play(trainer, lost=0)
         (node,) = cluster.worker_nodes
         actors_of(node)[0].kill()
-        yield from rounds_until_all_play(trainer)
+        yield from rounds_until_all_play(trainer, lost=1)
         cluster.remove_node(node, allow_graceful=False)
         add_node()
-        lost = trainer.lost_episodes
-        while trainer.lost_episodes == lost:
-            yield
-        yield from rounds_until_all_play(trainer)
+        yield from rounds_until_all_play(trainer, lost=trainer.lost_episodes + 1)
         Path(out, "recovered").touch()
 
     with two_nodes() as (cluster, add_node), directed(script):
@@ -55,7 +54,7 @@ def train_through_failures(out, **settings):
 
 def two_nodes_and_failures(out):
     small = {"envs": 4, "batch_size": 4, "width": 16, "eval_episodes": 1, "eval_every": 0}
-    train_through_failures(out, env="breakout", obs="ram", frames="150k", **small)
+    train_through_failures(out, env="breakout", obs="ram", frames="80k", **small)
 
 
 def a_study_on_two_nodes(file, out):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from eddict.runs.store import load
     from eddict.runs.train import train
     from eddict.skill_actions import SkillActions
+    from eddict.studies.study import study
 
 __all__ = [
     "Agent",
@@ -22,6 +23,7 @@ __all__ = [
     "load",
     "make_env",
     "report",
+    "study",
     "train",
     "video",
 ]
@@ -33,6 +35,7 @@ _HOMES = {
     "load": "eddict.runs.store",
     "make_env": "eddict.envs.catalog",
     "report": "eddict.reporting.export",
+    "study": "eddict.studies.study",
     "train": "eddict.runs.train",
     "video": "eddict.reporting.film",
 }

@@ -102,13 +102,18 @@ class Agent:
         `env_settings` override the run's. An `env` or a `position` that is your own code must
         be given again, since a saved agent never makes us import anything.
         """
+        spec = self.specify(**env_settings)
+        return self.evaluate_on(spec, machine.cores(), episodes, seed, explore)
+
+    def specify(self, **env_settings: Any) -> EnvSpec:
+        """The environment that it was trained on, with these settings changed."""
         check_names(env_settings)
         saved = dataclasses.asdict(self.env)
         user_code.refuse_saved(saved, given=env_settings)
         spec = specify(saved | env_settings)
         if spec.interface != self.interface:
             raise UsageError(f"{spec.settings.env} has other spaces than the agent was trained on")
-        return self.evaluate_on(spec, machine.cores(), episodes, seed, explore)
+        return spec
 
     def evaluate_on(
         self,

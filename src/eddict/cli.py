@@ -57,12 +57,17 @@ def _add_setting(group: Any, setting: Setting) -> str:
     return flag
 
 
-def _add_run_settings(parser: argparse.ArgumentParser, argv: Sequence[str]) -> list[str]:
+def _add_run_settings(
+    parser: argparse.ArgumentParser, argv: Sequence[str], with_config: bool = True
+) -> list[str]:
     """Adds a flag for every setting, and returns the flags."""
     from eddict.runs.config import GROUPS, gather
 
     parser.epilog = "Defaults depend on the preset and the environment: see a run's config.toml."
-    parser.add_argument("--config", metavar="FILE", help="settings in TOML; flags win over them")
+    if with_config:
+        parser.add_argument(
+            "--config", metavar="FILE", help="settings in TOML; flags win over them"
+        )
     sections = {str(group.__doc__).rstrip("."): describe(group) for group in GROUPS}
     # A user's own method brings flags of its own, so it must be found before they are parsed.
     scout = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
@@ -78,7 +83,7 @@ def _add_run_settings(parser: argparse.ArgumentParser, argv: Sequence[str]) -> l
                 owners.setdefault(key, {})[name] = setting
     for key, by_method in owners.items():
         sections.setdefault(f"For {', '.join(by_method)}", {})[key] = [*by_method.values()][-1]
-    flags = ["--config"]
+    flags = ["--config"] * with_config
     for title, settings in sections.items():
         group = parser.add_argument_group(title)
         flags += [_add_setting(group, setting) for setting in settings.values()]
@@ -124,6 +129,26 @@ def _eval(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     agent, as_json = load(args.pop("run"), args.pop("method")), args.pop("json")
     given = {name: value for name, value in args.items() if value is not None}
     _print_results(agent.evaluate(**given).figures(), as_json)
+
+
+def _study(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    """Run methods, environments and seeds from one file, and write their report."""
+    parser.add_argument("file", metavar="FILE.toml", help="the study; flags win over it")
+    parser.add_argument("--out", metavar="FOLDER", help="default: the file's name under runs/")
+    parser.add_argument("--scale", type=float, default=1.0, metavar="X", help="times each budget")
+    parser.add_argument("--jobs", type=int, default=0, metavar="N", help="runs at once")
+    parser.add_argument("--dry-run", action="store_true", help="only list the runs and their cost")
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+    own = ["--out", "--scale", "--jobs", "--dry-run", "--quiet"]
+    args = _parse(parser, argv, [*own, *_add_run_settings(parser, argv, with_config=False)])
+
+    from eddict.studies.forecast import listing
+    from eddict.studies.study import Study
+
+    dry_run, quiet = args.pop("dry_run"), args.pop("quiet")
+    study = Study.open(args.pop("file"), args.pop("out"), args.pop("scale"), args.pop("jobs"), args)
+    for line in listing(study) if dry_run else [study.carry_out(quiet)]:
+        print(line, flush=True)
 
 
 def _report(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -181,6 +206,7 @@ def _list(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 _COMMANDS: dict[str, Callable[[argparse.ArgumentParser, Sequence[str]], None]] = {
     "train": _train,
     "eval": _eval,
+    "study": _study,
     "report": _report,
     "video": _video,
     "check": _check,

@@ -18,6 +18,7 @@ from eddict.runs.folder import RunFolder
 from eddict.runs.trainer import Trainer
 from eddict.stateful import dump
 
+pytestmark = pytest.mark.usefixtures("_no_report")
 SMALL = {"envs": 4, "batch_size": 2, "width": 8, "replay_size": 16}
 
 

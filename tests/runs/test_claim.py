@@ -8,6 +8,8 @@ from stopping import TINY, snapshot
 
 import eddict
 
+pytestmark = pytest.mark.usefixtures("_no_report")
+
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):

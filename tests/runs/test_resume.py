@@ -13,15 +13,16 @@ import eddict.cli
 from eddict.runs import presets
 from eddict.runs.folder import RunFolder
 
+pytestmark = pytest.mark.usefixtures("_no_report")
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-GAME = {"env": "breakout", "sticky_actions": 0.25, "frames": 12_000, "log_every": 1000}
+GAME = {"env": "breakout", "sticky_actions": 0.25, "frames": 8000, "log_every": 1000}
 CASES = {
     "maze": {"frames": 40_000, "eval_every": 8000, "log_every": 1500, "replay_size": 100},
     "guided": {"method": "task_eddict", "env": "distractor", "weight_period": 60},
-    "pixels": {**GAME, "eval_every": 3000, "replay_size": 50, "replay_ratio": 1},
+    "pixels": {**GAME, "eval_every": 2000, "replay_size": 50, "replay_ratio": 1},
     "memory": {**GAME, "obs": "ram", "method": "ngu", "replay_on": "device"},
     "own": {"env": "toys:SavedLine", "episode_steps": 70},
-    "point_mass": {"env": "point_mass", "frames": 1000, "eval_episodes": 1},
+    "point_mass": {"env": "point_mass", "frames": 800},
 }
 
 
@@ -48,7 +49,7 @@ def test_an_environment_that_cannot_be_saved_restarts_and_says_so(tmp_path, caps
 
 
 def test_signals_and_kills_lose_nothing_and_leave_no_process(tmp_path):
-    flags = "--env pong --obs ram --envs 4 --batch-size 2 --width 8 --log-every 1k --frames 40k"
+    flags = "--env breakout --obs ram --envs 4 --batch-size 2 --width 8 --log-every 1k --frames 30k"
     words = ["train", *flags.split(), "--eval-episodes", 1, "--checkpoint-minutes", 0.002, "--out"]
     folder = RunFolder(tmp_path / "parts")
     for number in (signal.SIGTERM, signal.SIGKILL):

@@ -38,7 +38,7 @@ def test_the_run_folder(maze_run):
     assert frames[-1] == summary["train_frames"] == eddict.load(maze_run).frames
     assert [line["episodes"] for line in lines if "episodes" in line] == [4, 4, 4, 20]
     assert b"train_code_error" in next(folder.tensorboard.iterdir()).read_bytes()
-    assert folder.report.read_text().count("data:image/png") == 2
+    assert folder.report.read_text().count("<figure><img") == 5
 
 
 def test_its_config_repeats_a_run_bit_for_bit_whatever_is_evaluated(maze_run, tmp_path):

@@ -13,19 +13,22 @@ from eddict.acting.survey import Survey, join
 from eddict.envs.spec import EnvSpec
 from eddict.learning.network import Weights
 from eddict.learning.offsets import draw_offsets
+from eddict.stateful import Stateful
 
 ENVS = 10
 ENDLESS_STEPS = 1000  # the length of an episode where the environment has no end of its own
 SCATTERED = 2048  # states drawn over a built-in world, for the read-outs
 
 
-class Evaluator:
+class Evaluator(Stateful):
     """Coverage and return come from the first `ENVS` environments, code error from the last.
 
     These are the same ones, unless their options would not do for code error. That is defined
     on uniform offsets, and in a world with no resets on first options only, since the agent
     drifts to the walls.
     """
+
+    kept = ("_rng", "_actor")
 
     def __init__(
         self,
@@ -76,6 +79,8 @@ class Evaluator:
                 options += self._options(rollout, rollout.codes)
             survey.add(rollout)
             restart = live & ~explores & endless
+            for i in np.flatnonzero(rollout.lost).tolist():  # half an episode must not count
+                playing[i], restart[i], live[i] = Episode(), True, False
             for i in np.flatnonzero(live).tolist():
                 playing[i].extend(rollout, i)
                 if rollout.ended[i] or (endless and playing[i].steps >= ENDLESS_STEPS):

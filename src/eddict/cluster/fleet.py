@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 class _Member:
     """A `LocalActor` that fetches each release once, and packs what it sends."""
 
-    def __init__(self, config: Config, posted: list[Any], rows: slice, key: int) -> None:
+    def __init__(self, config: Config, rows: slice, key: int, posted: list[Any]) -> None:
         self._posted: list[Any] = []
         self._actor = LocalActor(config, self._fetch(posted), rows, (key,))
 
@@ -89,7 +89,7 @@ class Fleet:
     def _hire(self, rank: int) -> Tenant:
         # Each gets the whole range of ε, and streams that no predecessor has had.
         rows, key = slice(rank, None, self._size), secrets.randbits(32)
-        return Tenant(functools.partial(_Member, self._config, self._posted, rows, key), cpus=1)
+        return Tenant(functools.partial(_Member, self._config, rows, key), self._posted, cpus=1)
 
     def _serve(self, most: int) -> list[Experience]:
         """Takes the answers that are ready, waiting a moment for the first."""

@@ -16,7 +16,7 @@ class LostError(Exception):
 
 
 class _Home:
-    def build(self, paths: list[str], make: bytes) -> None:
+    def build(self, paths: list[str], make: bytes, *arguments: object) -> None:
         import jax
 
         from eddict import machine
@@ -24,7 +24,7 @@ class _Home:
         jax.config.update("jax_platforms", "cpu")  # a GPU is the learner's
         machine.cache_compilation()
         sys.path += [path for path in paths if path not in sys.path]  # for the user's modules
-        self._object = cloudpickle.loads(make)()
+        self._object = cloudpickle.loads(make)(*arguments)
 
     def call(self, method: str, *arguments: object) -> Any:
         return getattr(self._object, method)(*arguments)
@@ -34,12 +34,13 @@ _RemoteHome: Any = ray.remote(_Home)
 
 
 class Tenant:
-    """Starts `make()` wherever there is room, as soon as there is. Calls are answered in order."""
+    """Calls `make` wherever there is room, as soon as there is. Calls are answered in order."""
 
-    def __init__(self, make: Callable[[], object], cpus: int) -> None:
+    def __init__(self, make: Callable[..., object], *arguments: object, cpus: int) -> None:
+        """Ray's references must be among the `arguments`, where it can see them."""
         # Ray's own restarts would replay the same seeds, so we start replacements ourselves.
         self._home = _RemoteHome.options(num_cpus=cpus, scheduling_strategy="SPREAD").remote()
-        self.pending = [self._home.build.remote(sys.path, cloudpickle.dumps(make))]
+        self.pending = [self._home.build.remote(sys.path, cloudpickle.dumps(make), *arguments)]
         self.is_built = False
         self._heard = time.monotonic()
 

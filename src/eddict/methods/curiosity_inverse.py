@@ -20,7 +20,7 @@ class CuriosityInverse(Curiosity):
     magnify: float = setting(0.0, "if not 0, tell the action from φ's change, times this", 0)
 
     # To tell a small step unaided, φ grows so steep that a step's noise is all that surprises.
-    presets: ClassVar[Presets] = {"fast world": {"roughness": 1, "magnify": 30}}
+    presets: ClassVar[Presets] = {"fast world": {"roughness": 1, "magnify": 300}}
 
     def heads(self, parts: Parts) -> Heads:
         return {

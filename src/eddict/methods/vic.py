@@ -21,6 +21,10 @@ class Vic(OptionSkills):
     def heads(self, parts: Parts) -> Heads:
         return {"predictor": parts.head(self.skills)}
 
+    def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array:
+        """The predictor's logits for an option that ends where it began."""
+        return heads["predictor"](jnp.concatenate([features, jnp.zeros_like(features)], axis=-1))
+
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         skill = unroll.record[:, 0]
         logits = heads["predictor"](both_ends(unroll, features))

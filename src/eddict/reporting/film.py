@@ -1,22 +1,16 @@
 """A video of a trained agent."""
 
-import dataclasses
 from pathlib import Path
 from typing import Any
 
-from eddict.agent import Agent
-from eddict.envs import user_code
-from eddict.envs.catalog import specify
 from eddict.envs.screens import extent_of
-from eddict.envs.spec import EnvSettings, EnvSpec
-from eddict.errors import UsageError, unknown
+from eddict.errors import UsageError
 from eddict.learning.method import Method
 from eddict.reporting.destination import StrPath, choose_file, write_file
 from eddict.reporting.encoders import ENCODERS, MARK
 from eddict.reporting.stills import chart_of, stills
 from eddict.reporting.take import record
 from eddict.runs.store import load
-from eddict.settings import describe
 
 MAX_STEPS = 5000  # every frame is held in memory
 
@@ -48,21 +42,10 @@ def video(
     if (seed := agent.seed if seed is None else seed) < 0:
         raise UsageError(f"seed must be at least 0, not {seed}")
     file = choose_file(Path(run, "video.gif") if out is None else out, list(ENCODERS), [MARK])
-    spec = _specify(agent, env_settings)
+    spec = agent.specify(**env_settings)
     moments = record(agent, spec, agent.explorer(seed, explore, spec.eval_epsilon), steps, seed)
     extent = extent_of(spec)
     y_is_up = extent is None or extent.top > extent.bottom
     chart = chart_of(moments, agent.graph.nodes if agent.graph else None, y_is_up)
     write_file(file, ENCODERS[file.suffix.lower()](stills(moments, chart)))
     return file
-
-
-def _specify(agent: Agent, env_settings: dict[str, Any]) -> EnvSpec:
-    for name in env_settings.keys() - describe(EnvSettings).keys():
-        raise unknown("setting", name, describe(EnvSettings))
-    saved = dataclasses.asdict(agent.env)
-    user_code.refuse_saved(saved, given=env_settings)
-    spec = specify(saved | env_settings)
-    if spec.interface != agent.interface:
-        raise UsageError(f"{spec.settings.env} has other spaces than the agent was trained on")
-    return spec

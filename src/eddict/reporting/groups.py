@@ -10,15 +10,13 @@ from eddict.envs.spec import EnvSettings
 from eddict.methods import METHODS
 from eddict.reporting.run import Run
 from eddict.reporting.text import show_count, show_seeds, show_setting
+from eddict.runs.folder import MACHINE_SETTINGS
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 # These say where a run is computed, or how often it is looked at, not what it computes.
-INCIDENTAL = {
-    *("workers", "memory", "replay_on", "cluster", "actors", "checkpoint_minutes", "patience"),
-    *("log_every", "eval_every"),
-}
+INCIDENTAL = {*MACHINE_SETTINGS, "log_every", "eval_every"}
 SAME_BUDGET = 1.05  # runs that the clock stopped are pooled if their frames are within this ratio
 
 _ENV_DEFAULTS = dataclasses.asdict(EnvSettings())

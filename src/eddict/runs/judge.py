@@ -6,13 +6,9 @@ from eddict.acting.evaluator import Evaluator
 from eddict.learning.network import Weights
 from eddict.runs.config import Config
 from eddict.seeds import Stream
-from eddict.stateful import State, Stateful, dump, parse
+from eddict.stateful import State, dump, parse
 
 EPISODES = 4
-
-
-class _KeptEvaluator(Evaluator, Stateful):
-    kept = ("_rng", "_actor")
 
 
 class Request(NamedTuple):
@@ -44,7 +40,7 @@ class LocalJudge:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._evaluator: _KeptEvaluator | None = None
+        self._evaluator: Evaluator | None = None
         self._at_rest = b""  # the evaluator after its last verdict; it may be stopped midway
 
     def consult(self, request: Request) -> Verdict:
@@ -52,9 +48,7 @@ class LocalJudge:
         if self._evaluator is None:
             seed = Stream.EVALUATOR.of(config.run.seed)
             frontier = config.actor.explore == "frontier" and config.method.offset_dim > 0
-            self._evaluator = _KeptEvaluator(
-                config.env, config.policy, seed, config.workers, frontier
-            )
+            self._evaluator = Evaluator(config.env, config.policy, seed, config.workers, frontier)
             if self._at_rest:
                 self._evaluator.restore(parse(self._at_rest))
         result = self._evaluator.evaluate(request.weights, EPISODES, request.max_rounds)

@@ -1,8 +1,10 @@
 """What a run will cost, guessed without running it."""
 
+import datetime
 import functools
 import time
 import timeit
+from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from eddict.envs.spec import Simulator
 from eddict.learning.network import Network
 from eddict.runs import budget
 from eddict.runs.config import Config
+from eddict.studies.study import Study
 
 # Measured on one core.
 _FIXED_SECONDS = 4.0  # compiling and the report
@@ -30,11 +33,34 @@ _TRIAL_OBSERVATIONS = 64
 
 
 class Forecast(NamedTuple):
-    seconds: float  # on one core
+    seconds: float
     disk: float  # bytes
 
+    def __str__(self) -> str:
+        return f"{datetime.timedelta(seconds=round(self.seconds))}, {self.disk / 1e6:,.0f} MB"
 
-def forecast(config: Config) -> Forecast:
+
+def listing(study: Study) -> Iterator[str]:
+    """A line for each run, and one for all that are unfinished."""
+    unfinished = {run.name for run in study.unfinished()}
+    width = max(len(run.name) for run in study.design.runs)
+    forecasts: dict[int, Forecast] = {}
+    total = Forecast(0.0, 0.0)
+    for run in study.design.runs:
+        if run.name not in unfinished:
+            yield f"{run.name:{width}}  finished"
+            continue
+        if id(run.variant) not in forecasts:
+            forecasts[id(run.variant)] = forecast(run.variant, study.cores)
+        cost = forecasts[id(run.variant)]
+        total = Forecast(total.seconds + cost.seconds, total.disk + cost.disk)
+        yield f"{run.name:{width}}  {cost}"
+    at_once = max(min(study.slots, len(unfinished)), 1)
+    total = total._replace(seconds=total.seconds / at_once)
+    yield f"{len(unfinished)} runs to go, {at_once} at a time on this machine: about {total}"
+
+
+def forecast(config: Config, cores: int) -> Forecast:
     run, learner, actor = config.run, config.learner, config.actor
     passes = [_forward(role.policy.network) for role in config.roles]
     slow = config.network.torso in ("nature", "impala") and not machine.has_accelerator()
@@ -42,7 +68,7 @@ def forecast(config: Config) -> Forecast:
     step = _step_seconds(config)
     learning = forward * (_CONVOLUTION_PASSES if slow else _PASSES)
     learning += len(passes) * _UPDATE_SECONDS / (learner.batch_size * actor.option_steps)
-    each = step + forward + learner.replay_ratio * learning
+    each = (step + forward + learner.replay_ratio * learning) / cores
     each += _ROUND_SECONDS / (actor.envs * actor.option_steps)
     training = min(
         each * run.frames / config.env.action_repeat or np.inf, 60 * run.minutes or np.inf

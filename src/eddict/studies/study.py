@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import eddict
 from eddict import machine
 from eddict.cluster.connection import connect
 from eddict.errors import RunError, UsageError
+from eddict.reporting.export import report
 from eddict.runs import budget, claim
 from eddict.runs.config import RunSettings, configure
 from eddict.runs.disk import write_whole
@@ -90,13 +90,13 @@ class Study:
                     if failure:
                         failed[f"runs/{job.name}"] = failure
                         self._write_index(failed)
-        report = eddict.report([self.folder])
+        page = report([self.folder])
         if failed:
             raise RunError(
                 f"{len(failed)} of {total} runs failed, first {next(iter(failed))}. The report, "
-                f"{report}, gives the reasons. The same command tries them again."
+                f"{page}, gives the reasons. The same command tries them again."
             )
-        return report
+        return page
 
     def _path(self, run: Run) -> Path:
         return self.folder / "runs" / run.name
