@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest import mock
 
 import psutil
+import pytest
 from loopback import two_nodes
 
 import eddict
@@ -58,12 +59,15 @@ def two_nodes_and_failures(out):
 
 
 def a_study_on_two_nodes(file, out):
+    for address, message in (("127.0.0.1:9", "refused"), ("locl", "give local"), ("auto", "auto")):
+        with pytest.raises(eddict.UsageError, match=f"cannot join.*{message}"):
+            eddict.study(file, out=out, cluster=address, quiet=True)
     with two_nodes() as (cluster, _):
         eddict.study(file, out=out, cluster=cluster.address, quiet=True)
 
 
 def a_private_cluster(out):
-    def script(_):
+    def script(trainer):
         import ray
 
         family = psutil.Process().children(recursive=True)
@@ -76,7 +80,9 @@ def a_private_cluster(out):
         assert server.environ()["RAY_AUTH_MODE"] == "token"
         assert server.environ()["RAY_USAGE_STATS_ENABLED"] == "0"
         assert ray.cluster_resources()["CPU"] == 1
-        yield
+        while "evaluated_at" not in Path(out, "metrics.jsonl").read_text():
+            time.sleep(0.2 * (trainer.frames > 500_000))  # so that the run cannot end first
+            yield
 
     for name in ("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_USAGE_STATS_ENABLED"):
         del os.environ[name]  # the product has to see to these

@@ -55,3 +55,36 @@ class SavedLine(Line):
 
     def load_state(self, state):
         self.x, self.t = state
+
+
+class Cliff(gymnasium.Env):
+    """A field with a deadly strip across it, shown in bytes among decoys. There are three lives.
+
+    The bytes are: noise, an echo of the action, x, a clock, the time left of a death, and y.
+    """
+
+    observation_space = spaces.Box(0, 255, (6,), np.uint8)
+    action_space = spaces.Discrete(5)
+    MOVES = 4 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place, self.lives, self.dying, self.t = np.array([100, 100]), 3, 0, 0
+        return self.observe(0)
+
+    def step(self, action):
+        self.t += 1
+        if self.dying:
+            self.dying -= 1
+            self.lives -= not self.dying
+            self.place = self.place if self.dying else np.array([100, 100])
+        else:
+            self.place = np.clip(self.place + self.MOVES[action], 20, 180)
+            self.dying = 15 * int(self.place[1] < 70)
+        obs, info = self.observe(action)
+        return obs, 0.0, self.lives == 0, False, info
+
+    def observe(self, action):
+        x, y = self.place
+        row = [self.np_random.integers(256), 8 * action, x, self.t % 256, 8 * self.dying, y]
+        return np.array(row, np.uint8), {"place": self.place}

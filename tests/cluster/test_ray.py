@@ -33,7 +33,7 @@ def test_a_private_cluster_continues_a_run_learns_and_evaluates_beside_it(tmp_pa
 
 
 @needs_ray
-def test_a_study_spreads_its_runs(tmp_path):
+def test_a_study_refuses_a_cluster_that_is_not_there_and_uses_one_that_is(tmp_path):
     file = tmp_path / "study.toml"
     file.write_text('envs = ["u_maze"]\nmethods = ["random"]\nseeds = [0, 1]\nframes = 1\n')
     loopback.sealed("ray_scenes:a_study_on_two_nodes", file, tmp_path / "out")

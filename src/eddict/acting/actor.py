@@ -78,7 +78,9 @@ class Actor(Stateful):
         draw = self._draw(np.random.default_rng(0), n)
         dither = np.zeros((n, self._policy.steps), np.int32)
         luck = self._policy.luck(np.random.default_rng(0), n)
-        self._driver.warm_up(weights, Plan(self._ended, self._ended, draw, dither, luck))
+        self._driver.warm_up(
+            weights, Plan(self._ended, self._ended, draw, dither, luck, self._ended)
+        )
         if self._frontier:
             frames = self._policy.layout().frames
             self._policy.encode(weights, np.zeros((n, *frames.shape[1:]), frames.dtype))
@@ -97,7 +99,7 @@ class Actor(Stateful):
             dither[handed_over[:, None] & (dither == GREEDY)] = HANDED_OVER
         luck = self._policy.luck(self._rng, len(live))
 
-        rollout = self._driver.play(weights, Plan(restart, live, draw, dither, luck))
+        rollout = self._driver.play(weights, Plan(restart, live, draw, dither, luck, steered))
         unroll = rollout.unroll._replace(steered=steered, first=restart)
         rollout = rollout._replace(unroll=unroll, handed_over=handed_over)
         self._ended = rollout.ended

@@ -18,10 +18,11 @@ class Plan(NamedTuple):
     draw: np.ndarray  # [N, ...]
     dither: np.ndarray  # int [N, T]
     luck: np.ndarray | None  # float [N, T], for a soft policy
+    steered: np.ndarray  # bool [N]: the draw aims at the frontier
 
     def cue(self, t: Any, rows: slice = slice(None)) -> Cue:
         luck = None if self.luck is None else self.luck[rows, t]
-        return Cue(self.draw[rows], t == 0, t, self.dither[rows, t], luck)
+        return Cue(self.draw[rows], t == 0, t, self.dither[rows, t], luck, self.steered[rows])
 
 
 class Rollout(NamedTuple):

@@ -108,7 +108,7 @@ class Explorer(Player):
             restart = _ALL & (self._steps == 0)
             dither = self._dither.draw(self._policy.steps, restart)
             draw, luck = self._choose(frames), self._policy.luck(self._rng, 1)
-            self._plan: Plan = Plan(restart, _ALL, draw, dither, luck)
+            self._plan: Plan = Plan(restart, _ALL, draw, dither, luck, _ALL & bool(self._frontier))
             self._seen = []
         self._seen.append(frames)
         return self._plan.cue(t)

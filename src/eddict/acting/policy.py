@@ -22,6 +22,7 @@ class Cue(NamedTuple):
     t: Array  # int []: the step within the unroll
     dither: Array  # int [B]: a random action to take, `GREEDY` or `HANDED_OVER`
     luck: Array | None = None  # float [B], uniform: samples a soft policy; None acts greedily
+    steered: Array = False  # bool [B]: the draw aims at the frontier
 
 
 class Decision(NamedTuple):
@@ -58,11 +59,12 @@ class Policy:
 
     def _act(self, net: Network, memory: Any, frames: Array, cue: Cue) -> Decision:
         features = net.embed(frames)
+        elapsed = cue.t / self.steps
         step = Step(
-            features.frames, features.method[:, 0], cue.draw, cue.begins, cue.t / self.steps
+            features.frames, features.method[:, 0], cue.draw, cue.begins, elapsed, cue.steered
         )
         intent = net.method.act(net.heads, memory, step)
-        q = net.q_values(features.q[:, 0], intent.condition)
+        q = net.q_values(features.q[:, 0], intent.condition) + intent.bias
         chosen = q.argmax(-1)
         if self.temperature and cue.luck is not None:
             below = jax.nn.softmax((q - q.max(-1, keepdims=True)) / self.temperature).cumsum(-1)

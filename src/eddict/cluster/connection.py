@@ -4,9 +4,12 @@ import importlib.util
 import logging
 import os
 import secrets
+import socket
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from unittest import mock
+from urllib.parse import urlsplit
 
 from eddict.errors import UsageError
 
@@ -47,6 +50,8 @@ def _start(cpus: int) -> None:
     with (
         mock.patch("ray._private.node.Node.start_api_server"),
         mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # if imported earlier
+        # JAX warns of any fork, but Ray's start other programs at once.
+        warnings.catch_warnings(action="ignore", category=RuntimeWarning),
     ):
         ray.init(
             "local",
@@ -63,6 +68,11 @@ def _join(address: str) -> None:
     import ray
 
     try:
+        if address != "auto":  # Ray itself would retry for many minutes
+            where = urlsplit(f"//{address}")
+            if where.port is None:
+                raise ValueError("give local, auto or HOST:PORT")
+            socket.create_connection((where.hostname, where.port), timeout=10).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, ray.exceptions.RayError) as error:
         raise UsageError(f"cannot join the Ray cluster {address!r}: {error}") from None

@@ -8,14 +8,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-import flax.linen as nn
 import jax
 import numpy as np
 
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 
-Heads = Mapping[str, nn.Module]  # the method's own networks; call them like functions
+Heads = Mapping[str, Any]  # the method's own Flax modules; call them like functions
 Presets = Mapping[str, Mapping[str, object]]  # conditions, such as "fast atari" -> settings
 
 
@@ -27,6 +26,7 @@ class Step(NamedTuple):
     draw: jax.Array  # [B, ...] from `Method.draw`; the same throughout an unroll
     begins: jax.Array  # bool []: the draw is new
     elapsed: jax.Array  # float []: t / T, the share of the unroll that has passed
+    steered: jax.Array | bool = False  # bool [B]: an explorer chose the draw, not the prior
 
 
 class Intent(NamedTuple):
@@ -35,6 +35,7 @@ class Intent(NamedTuple):
     condition: jax.Array  # [B, C]: Q's input beside the observation; C may be 0
     record: Any = None  # arrays [B, ...] to find again in `Unroll.record`
     memory: Any = None  # arrays [B, ...] to get back at the next step
+    bias: jax.Array | float = 0.0  # [B, actions]: added to Q for the choice of an action
 
 
 class Lesson(NamedTuple):

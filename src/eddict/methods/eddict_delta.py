@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from eddict.methods.eddict import OffsetMethod
+from eddict.methods.offset_method import OffsetMethod
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def find_runs(paths: Sequence[Path]) -> Sources:
             reason = "is not a folder" if path.exists() else "does not exist"
             raise UsageError(f"{path} {reason}; give the folder of a run or of a study")
         if (path / STUDY).exists():
-            studies.append(study := _read_study(path / STUDY))
+            studies.append(study := read_study(path / STUDY))
             found = list(_listed(path, study, sources.problems))
         elif not (found := list(_search(path, SEARCH_DEPTH))):
             raise UsageError(f"{path} holds no run: it has no config.toml and no {STUDY}")
@@ -79,7 +79,7 @@ def _listed(path: Path, study: _Study, problems: list[str]) -> Iterator[Path]:
         yield from started
 
 
-def _read_study(file: Path) -> _Study:
+def read_study(file: Path) -> _Study:
     try:
         saved = json.loads(file.read_bytes())
         if saved["format"] > STUDY_FORMAT:

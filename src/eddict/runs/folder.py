@@ -57,7 +57,7 @@ class RunFolder:
         """Those that the run began with; None if it cannot go on. Refuses a newer format."""
         if not self.manifest.exists():
             return None
-        manifest = read_json(self.manifest, "format")
+        manifest = _read_json(self.manifest, "format")
         if manifest["format"] not in range(FORMAT + 1):
             version = manifest["format"]
             raise UsageError(f"{self.path} has format {version}, so it needs a newer eddict")
@@ -75,10 +75,10 @@ class RunFolder:
             yield from (json.loads(line) for line in lines if line.endswith("\n"))
 
     def read_summary(self) -> dict[str, Any]:
-        return read_json(self.summary, "train_frames")
+        return _read_json(self.summary, "train_frames")
 
 
-def read_json(path: Path, key: str) -> dict[str, Any]:
+def _read_json(path: Path, key: str) -> dict[str, Any]:
     """A JSON object that has `key`."""
     try:
         document = json.loads(path.read_bytes())

@@ -1,8 +1,8 @@
 """What each preset changes in the settings' own defaults.
 
 A table's key lists the conditions under which its values hold: a preset, a family of
-environments (`world`, `atari` or `gymnasium`), and `pixels`. Later entries win, and a method's
-own table wins over those of its base classes, which win over this one.
+environments (`world`, `atari` or `gymnasium`), and a kind of observation. Later entries win, and
+a method's own table wins over those of its base classes, which win over this one.
 """
 
 from eddict.envs.spec import EnvSpec
@@ -23,6 +23,7 @@ SHARED: Presets = {
         "replay_ratio": 2,
         "replay_size": 8192,
     },
+    "fast atari ram": {"batch_size": 16, "replay_ratio": 8, "replay_size": 32_768},
     "fast atari pixels": {"torso": "light", "shared_torso": True},
     "fast gymnasium": {
         "explore": "frontier",

@@ -1,7 +1,6 @@
 """Carrying out a run, from its settings to its report."""
 
 import functools
-import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -11,6 +10,7 @@ from eddict import machine
 from eddict.agent import Agent
 from eddict.envs.spec import Simulator
 from eddict.errors import RunError, UsageError
+from eddict.reporting.destination import StrPath
 from eddict.reporting.page import write_report
 from eddict.runs import budget, claim
 from eddict.runs.config import Config, configure, gather
@@ -23,8 +23,6 @@ from eddict.runs.progress import Display
 from eddict.runs.schedule import Schedule
 from eddict.runs.store import load
 from eddict.runs.trainer import Trainer
-
-StrPath = str | os.PathLike[str]
 
 
 def train(

@@ -11,20 +11,19 @@ from typing import Any
 from eddict import machine
 from eddict.cluster.connection import connect
 from eddict.errors import RunError, UsageError
+from eddict.reporting.destination import StrPath
 from eddict.reporting.export import report
+from eddict.reporting.sources import STUDY, STUDY_FORMAT, read_study
 from eddict.runs import budget, claim
 from eddict.runs.config import RunSettings, configure
 from eddict.runs.disk import write_whole
-from eddict.runs.folder import RunFolder, read_json
+from eddict.runs.folder import RunFolder
 from eddict.runs.interrupts import Interrupts
 from eddict.runs.progress import Display
 from eddict.settings import read
 from eddict.studies.design import Design, Run, read_design
 from eddict.studies.job import Job, Outcome
 from eddict.studies.local import run_here
-
-FORMAT = 1
-StrPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Study:
 
     @property
     def index(self) -> Path:
-        return self.folder / "study.json"
+        return self.folder / STUDY
 
     @property
     def cores(self) -> int:
@@ -66,7 +65,7 @@ class Study:
     def unfinished(self) -> list[Run]:
         """Refuses a folder that holds something else, before anything runs."""
         if self.index.exists():
-            self._check_index()
+            read_study(self.index)  # refuses a newer format
         else:
             for path in RunFolder(self.folder).contents():
                 raise UsageError(f"{self.folder} has {path.name} but no study; try another out")
@@ -120,13 +119,9 @@ class Study:
 
         return run_on_ray(jobs, _demands(runs), self.index.resolve())
 
-    def _check_index(self) -> None:
-        if (version := read_json(self.index, "format")["format"]) != FORMAT:
-            raise UsageError(f"{self.folder} has format {version}, so it needs a newer eddict")
-
     def _write_index(self, failed: dict[str, str]) -> None:
         index = {
-            "format": FORMAT,
+            "format": STUDY_FORMAT,
             "title": self.design.title,
             "about": self.design.about,
             "runs": [f"runs/{run.name}" for run in self.design.runs],

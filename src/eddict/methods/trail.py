@@ -1,0 +1,75 @@
+"""Where the code has been in this episode, counted finely enough to judge a single step."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from eddict.methods.axes import STRIDE
+
+JUMP = 0.25  # a longer move of the code is a change of room, or a new life
+SLOTS = 2**13  # cells are hashed into this many counters
+FINE, COARSE = 0.75 * STRIDE, 3 * STRIDE  # sides of cells
+NEAR, FAR = np.array([1, 2, 3, 4], np.float32), np.array([2, 4, 8], np.float32)  # steps ahead
+FAR_WEIGHT = 0.4
+MOVING_BONUS = 0.5
+_FADING = 0.9  # of the memory of helplessness, in a step
+
+
+def walked(moves: jax.Array) -> jax.Array:
+    """[..., d] moves of the code, with 0 for each jump."""
+    return jnp.where(jnp.linalg.norm(moves, axis=-1, keepdims=True) > JUMP, 0, moves)
+
+
+class Trail(NamedTuple):
+    """Of B episodes."""
+
+    code: jax.Array  # [B, d], at the last step
+    shift: jax.Array  # [B, d]: from code to place, so that rooms lie side by side
+    chill: jax.Array  # [B]: how lately the agent was helpless
+    visits: jax.Array  # uint16 [B, SLOTS]
+
+    @classmethod
+    def empty(cls, n: int, dim: int) -> "Trail":
+        origin = jnp.zeros((n, dim))
+        return cls(origin, origin, jnp.zeros(n), jnp.zeros((n, SLOTS), jnp.uint16))
+
+    def jump_to(self, code: jax.Array) -> jax.Array:
+        """[B, d]: the part of the move to `code` that was not walked."""
+        return code - self.code - walked(code - self.code)
+
+    def extend(self, code: jax.Array, helpless: jax.Array) -> "Trail":
+        # A jump in mid-stride leads to the next room. One after helplessness is a fresh start.
+        shift = jnp.where(self.chill[:, None] > 0.5, 0, self.shift - self.jump_to(code))
+        chill = jnp.maximum(_FADING * self.chill, helpless > 0.75)
+        slots = jnp.stack([_slots(code + shift, size) for size in (FINE, COARSE)], axis=1)
+        visits = self.visits.at[jnp.arange(len(code))[:, None], slots].add(1)
+        return Trail(code, shift, chill, visits)
+
+    @property
+    def staleness(self) -> jax.Array:
+        """[B, 1]: the steps spent hereabouts."""
+        return self._count((self.code + self.shift)[:, None], COARSE)
+
+    def novelty(self, moves: jax.Array) -> jax.Array:
+        """[B, A]: of the way that lies ahead of each of [B, A, d] moves, if it were kept up."""
+
+        def familiarity(steps: np.ndarray, size: float) -> jax.Array:
+            way = (self.code + self.shift)[:, None, None] + moves[:, :, None] * steps[:, None]
+            return jnp.log1p(self._count(way, size)).mean(-1)
+
+        moving = jnp.minimum(2 * jnp.linalg.norm(moves, axis=-1) / STRIDE, 1)
+        known = familiarity(NEAR, FINE) + FAR_WEIGHT * familiarity(FAR, COARSE)
+        return MOVING_BONUS * moving - known
+
+    def _count(self, places: jax.Array, size: float) -> jax.Array:
+        """[B, ..., d] -> [B, ...]."""
+        slots = _slots(places, size)
+        counts = jnp.take_along_axis(self.visits, slots.reshape(len(slots), -1), axis=1)
+        return counts.reshape(slots.shape).astype(jnp.float32)
+
+
+def _slots(places: jax.Array, size: float) -> jax.Array:
+    mix = np.random.default_rng(int(size > FINE)).integers(SLOTS, size=places.shape[-1] + 1) | 1
+    return (jnp.floor(places / size).astype(jnp.int32) @ mix[1:] + mix[0]) % SLOTS
