@@ -36,8 +36,8 @@ class Scout(OffsetMethod):
     """With a `survey` of 0 it is just `OffsetMethod`."""
 
     survey: int = setting(0, "replayed unrolls of random play that choose f; 0 trains a network", 0)
-    caution: float = setting(800.0, "with survey: weight of an action's risk to control", 0)
-    wanderlust: float = setting(20.0, "with survey: weight of a step's novelty, at the frontier", 0)
+    caution: float = setting(600.0, "with survey: weight of an action's risk to control", 0)
+    wanderlust: float = setting(12.0, "with survey: weight of a step's novelty, at the frontier", 0)
 
     presets: ClassVar[Presets] = {
         "fast ram": {"survey": 800.0, "haste": 0.2, "explore": "frontier", "frontier_share": 0.7}

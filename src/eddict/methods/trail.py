@@ -12,8 +12,8 @@ JUMP = 0.25  # a longer move of the code is a change of room, or a new life
 SLOTS = 2**13  # cells are hashed into this many counters
 FINE, COARSE = 0.75 * STRIDE, 3 * STRIDE  # sides of cells
 NEAR, FAR = np.array([1, 2, 3, 4], np.float32), np.array([2, 4, 8], np.float32)  # steps ahead
-FAR_WEIGHT = 0.4
-MOVING_BONUS = 0.5
+FAR_WEIGHT = 0.3
+MOVING_BONUS = 0.7
 _FADING = 0.9  # of the memory of helplessness, in a step
 
 
@@ -57,7 +57,8 @@ class Trail(NamedTuple):
 
         def familiarity(steps: np.ndarray, size: float) -> jax.Array:
             way = (self.code + self.shift)[:, None, None] + moves[:, :, None] * steps[:, None]
-            return jnp.log1p(self._count(way, size)).mean(-1)
+            # No cell counts as newer than those before it, or what is behind a wall would attract.
+            return jnp.log1p(jax.lax.cummax(self._count(way, size), axis=2)).mean(-1)
 
         moving = jnp.minimum(2 * jnp.linalg.norm(moves, axis=-1) / STRIDE, 1)
         known = familiarity(NEAR, FINE) + FAR_WEIGHT * familiarity(FAR, COARSE)
