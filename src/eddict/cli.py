@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import signal
 import sys
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 from eddict import methods
 from eddict.errors import RunError, UsageError, unknown
 from eddict.reporting.text import show
+from eddict.runs.interrupts import leave
 from eddict.settings import Json, Setting, describe
 
 _METAVARS: dict[object, str] = {int: "N", float: "X", str: "NAME", Json: "JSON"}
@@ -216,6 +218,8 @@ _COMMANDS: dict[str, Callable[[argparse.ArgumentParser, Sequence[str]], None]] =
 
 def main(argv: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if argv is None:  # the process is ours
+        signal.signal(signal.SIGINT, leave)
     try:
         if name in ("-h", "--help"):
             print("usage: eddict COMMAND [--help]\n\nReward-free reinforcement learning.\n")

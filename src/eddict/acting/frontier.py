@@ -3,7 +3,7 @@
 import numpy as np
 
 from eddict.learning.method import Method
-from eddict.stateful import Stateful
+from eddict.stateful import State, Stateful
 
 CANDIDATES = 16
 POINTS = 8  # looked at along each candidate's way
@@ -20,7 +20,7 @@ SLOTS = 2**14  # cells are hashed into this many counters for each grid
 class Frontier(Stateful):
     """Remembers, for each of N episodes, where the code has been and where it could not go."""
 
-    kept = ("_visits", "_failures", "_here")
+    kept = ("_here",)
 
     def __init__(self, method: Method, n: int) -> None:
         self._method = method
@@ -57,6 +57,23 @@ class Frontier(Stateful):
         failed = attempted & (np.linalg.norm(goals - self._here, axis=-1) > FAILED_MISS)
         self._failures[row[failed], self._slots(_way(self._here, goals))[failed, :, 0]] += 1
         self._failures[row, slots[..., 0]] = 0  # what was reached is no wall
+
+    def state(self) -> State:
+        """Only the counters that are not 0, which are few."""
+        state = super().state()
+        for name, counts in self._counters().items():
+            where = np.flatnonzero(counts != 0)
+            state[name] = {"where": where, "counts": counts.flat[where]}
+        return state
+
+    def restore(self, state: State) -> "Frontier":
+        for name, counts in self._counters().items():
+            counts.fill(0)
+            counts.flat[state[name]["where"]] = state[name]["counts"]
+        return super().restore(state)
+
+    def _counters(self) -> dict[str, np.ndarray]:
+        return {"visits": self._visits, "failures": self._failures}
 
     def _slots(self, codes: np.ndarray) -> np.ndarray:
         """[..., d] -> [..., grids]."""

@@ -93,7 +93,7 @@ class Checkpoints:
 def _reading(path: Path, checkpoint: Path) -> Iterator[State]:
     try:
         yield parse(path.read_bytes())
-    except (OSError, KeyError, TypeError, ValueError) as error:
+    except (OSError, LookupError, TypeError, ValueError) as error:
         raise UsageError(
             f"cannot continue from {path}: it is damaged or from another run ({error}). Put a good "
             f"copy there, or remove {checkpoint} to go back to the checkpoint before it."

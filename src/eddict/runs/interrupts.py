@@ -1,6 +1,7 @@
 """Ctrl-C and SIGTERM, held back until the run is at a point where it can be saved."""
 
 import math
+import os
 import signal
 import threading
 import time
@@ -11,6 +12,12 @@ from typing import Self
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _REMINDER_SECONDS = 0.2
+_DEADLINE_SECONDS = 8.0
+
+
+def leave(number: int, _: FrameType | None = None) -> None:
+    """A handler that ends the process without waiting for its threads. No run is harmed by it."""
+    os._exit(128 + number)
 
 
 class Interrupts:
@@ -63,3 +70,7 @@ class Interrupts:
         main = threading.main_thread().ident
         while not self._over.wait(_REMINDER_SECONDS) and main and self.received:
             signal.pthread_kill(main, self.received)
+            # Nothing can interrupt compiled code, but a process that is to end need not wait.
+            is_stuck = time.monotonic() - self._since > max(self._grace, _DEADLINE_SECONDS)
+            if is_stuck and self._usual[signal.Signals(self.received)] in (signal.SIG_DFL, leave):
+                leave(self.received)
