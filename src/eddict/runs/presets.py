@@ -23,7 +23,7 @@ SHARED: Presets = {
         "replay_ratio": 2,
         "replay_size": 8192,
     },
-    "fast atari ram": {"batch_size": 16, "replay_ratio": 8, "replay_size": 32_768},
+    "fast atari ram": {"batch_size": 16, "replay_size": 32_768},
     "fast atari pixels": {"torso": "light", "shared_torso": True},
     "fast gymnasium": {
         "explore": "frontier",
