@@ -23,7 +23,10 @@ from eddict.cli import main
         ("train --obs ram", "'state'"),
         ("train --torso impala", "'mlp'"),
         ("train --method random --code-dim 4", "a setting of eddict and eddict_delta and metra"),
-        ("train --env pong --preset paper --frames 100B --replay-size 1B --memory 16GB", "nearest that fits"),
+        (
+            "train --env pong --preset paper --frames 100B --replay-size 1B --memory 16GB",
+            "nearest that fits",
+        ),
         ("train --memory 100MB", "needs at least"),
         ("train --config missing.toml", "missing.toml"),
         ("train seaquest", "unexpected argument"),

@@ -11,7 +11,7 @@ from eddict.methods.eddict_delta import EddictDelta
 HEADS = {"predictor": lambda features: features}
 CODES = jnp.array([[[1.0, 1.0], [1.5, 1.0], [1.5, 2.0], [3.0, 1.0]]])
 OFFSET = np.array([[1.0, 0.0]])  # so the goal is (2, 1), and the misses are 1, 0.25, 1.25 and 1
-PAPER = Eddict.presets["paper"]
+PAPER = OffsetMethod.presets["paper"]
 
 
 def learn(method, steps=3, codes=CODES, steered=False, first=False):

@@ -82,7 +82,7 @@ def test_ngu_looks_up_a_state_before_it_remembers_it():
     memory, bonuses = method.memory(1), []
     for x in (0.0, 2.0, 2.0):
         step = Step(jnp.full((1, 1, 1), x), jnp.zeros((1, 1)), None, None, None)
-        _, bonus, memory = method.act({"embedding": identity}, memory, step)
+        _, bonus, memory, _ = method.act({"embedding": identity}, memory, step)
         bonuses.append(bonus.item())
     # Nothing to compare with; one neighbour at the mean distance; then an exact repeat.
     np.testing.assert_allclose(bonuses, [0, 1 / (0.0100397 + 0.001), 0.99897], rtol=1e-4)

@@ -59,7 +59,9 @@ def test_diayn_pays_every_step_until_its_skill_ends(chance, reward, unrolls_left
 def test_a_held_skill_ignores_new_draws_until_its_time_is_up():
     held, seen = Held.none(1, 1), []
     for t in range(8):
-        condition, _, held = held.act(Step(None, None, np.array([[t]]), np.array(t % 2 == 0), 0), 3)
+        condition, _, held, _ = held.act(
+            Step(None, None, np.array([[t]]), np.array(t % 2 == 0), 0), 3
+        )
         seen.append(condition.item())
     assert seen == [0, 0, 0, 0, 0, 0, 6, 6]
 

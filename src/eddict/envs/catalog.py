@@ -44,20 +44,17 @@ def specify(values: Mapping[str, Any], task: bool = False) -> EnvSpec:
 
         return world_env.specify(settings)
     if user_code.is_code(name) or external.registered(name):
-        values = {**values, "env": _spelt_as_registered(name)}
         settings = _settings(values, "env_kwargs", "position", "cell_size", "episode_steps")
         return external.specify(settings, code.get("env"), code.get("position"))
     if implied := atari.identify(name):
         values = {**implied, **values, "env": implied["env"]}
         return atari.specify(_settings(values, "sticky_actions"))
     ids = [env_id for env_id in gymnasium.registry if external.registered(env_id)]
+    for spelling in [*ids, *(env_id.rpartition("-v")[0] for env_id in ids)]:
+        if spelling.lower() == name.lower() and external.registered(spelling):
+            return specify({**values, **code, "env": spelling})
     hint = "See `eddict list`; for an id that a package registers, write package:Id-v0."
     raise unknown("environment", name, [*BUILT_IN, *atari.games(), *ids], hint)
-
-
-def _spelt_as_registered(name: str) -> str:
-    """Mends the letter case of an id. It gains no version, which may change with Gymnasium."""
-    return (external.registered(name) or name)[: len(name)]
 
 
 def _settings(values: Mapping[str, object], *supported: str) -> EnvSettings:

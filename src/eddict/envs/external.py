@@ -24,9 +24,6 @@ DEFAULT_EPISODE_STEPS = 1000
 
 def registered(name: str) -> str | None:
     """The id under which Gymnasium knows `name`, unless that is one of ale-py's."""
-    if name not in gymnasium.registry:  # in another letter case, with its version or without
-        ids = [*gymnasium.registry, *(re.sub(r"-v\d+$", "", key) for key in gymnasium.registry)]
-        name = {spelling.lower(): spelling for spelling in ids}.get(name.lower(), name)
     if name not in gymnasium.registry and re.fullmatch(r"(\w+/)?[\w-]+", name):
         namespace, base, version = parse_env_id(name)
         name += f"-v{find_highest_version(namespace, base)}" if version is None else ""
