@@ -24,7 +24,7 @@ from eddict.cli import main
         ("train --torso impala", "'mlp'"),
         ("train --method random --code-dim 4", "a setting of eddict and eddict_delta and metra"),
         (
-            "train --env pong --preset paper --frames 100B --replay-size 1B --memory 16GB",
+            "train --env pong --frames 100B --replay-size 1B --memory 16GB",
             "nearest that fits",
         ),
         ("train --memory 100MB", "needs at least"),

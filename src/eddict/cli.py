@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that the quick ones stay quick."""
 
 import argparse
+import gc
 import json
 import re
 import signal
@@ -220,6 +221,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if argv is None:  # the process is ours
         signal.signal(signal.SIGINT, leave)
+        gc.set_threshold(100_000)  # importing and tracing JAX make many objects, and little garbage
     try:
         if name in ("-h", "--help"):
             print("usage: eddict COMMAND [--help]\n\nReward-free reinforcement learning.\n")

@@ -11,6 +11,8 @@ import eddict
 from eddict.cli import main
 from eddict.runs.folder import RunFolder
 
+pytestmark = pytest.mark.usefixtures("_no_report")
+
 TINY = {"frames": 400, "envs": 4, "batch_size": 4, "width": 8, "eval_episodes": 1, "quiet": True}
 CAMERA = spaces.Box(0, 1, (3, 20, 20))
 MIXED = spaces.Dict(camera=CAMERA, n=spaces.Discrete(3), mission=spaces.Text(9))

@@ -8,6 +8,8 @@ import pytest
 import eddict
 from eddict.runs.folder import RunFolder
 
+pytestmark = pytest.mark.usefixtures("_no_report")
+
 needs_mujoco = pytest.mark.skipif(not importlib.util.find_spec("mujoco"), reason="an extra")
 
 

@@ -7,6 +7,7 @@ from eddict.learning.method import Step
 from eddict.learning.unroll import Unroll
 from eddict.methods.eddict import Eddict
 from eddict.methods.eddict_delta import EddictDelta
+from eddict.methods.offset_method import OffsetMethod
 
 HEADS = {"predictor": lambda features: features}
 CODES = jnp.array([[[1.0, 1.0], [1.5, 1.0], [1.5, 2.0], [3.0, 1.0]]])

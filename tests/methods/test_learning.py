@@ -5,6 +5,8 @@ import pytest
 import eddict
 from eddict.runs.folder import RunFolder
 
+pytestmark = pytest.mark.usefixtures("_no_report")
+
 
 def run(method, folder, **settings):
     eddict.train("four_rooms", method=method, out=folder, eval_every=0, quiet=True, **settings)

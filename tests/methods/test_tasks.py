@@ -12,6 +12,8 @@ from eddict.runs.config import configure
 from eddict.runs.folder import RunFolder
 from eddict.runs.trainer import Trainer
 
+pytestmark = pytest.mark.usefixtures("_no_report")
+
 
 @pytest.mark.parametrize(("clip", "rewards"), [(False, [100, -0.5]), (True, [1, -0.5])])
 def test_the_reward_is_the_environments(clip, rewards):

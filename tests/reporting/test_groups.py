@@ -7,7 +7,7 @@ def sizes(root):
 
 def test_where_a_run_is_computed_and_how_often_it_logs_split_nothing(tmp_path):
     write_run(tmp_path / "a", {}, seed=0)
-    write_run(tmp_path / "b", {}, seed=1, workers=8, cluster="auto", patience=3, log_every=7)
+    write_run(tmp_path / "b", {}, seed=1, workers=8, cluster="auto", actors=3, log_every=7)
     assert sizes(tmp_path) == {("u_maze", "eddict"): 2}
 
 

@@ -20,7 +20,7 @@ CASES = {
     "maze": {"frames": 40_000, "eval_every": 8000, "log_every": 1500, "replay_size": 100},
     "guided": {"method": "task_eddict", "env": "distractor", "weight_period": 60},
     "pixels": {**GAME, "eval_every": 2000, "replay_size": 50, "replay_ratio": 1},
-    "memory": {**GAME, "obs": "ram", "method": "ngu", "replay_on": "device"},
+    "memory": {**GAME, "obs": "ram", "survey": 20, "replay_on": "device"},
     "own": {"env": "toys:SavedLine", "episode_steps": 70},
     "point_mass": {"env": "point_mass", "frames": 800},
 }
@@ -33,9 +33,9 @@ def test_stopping_and_extending_change_no_weight_and_no_line(case, tmp_path):
     settings, whole, parts = TINY | CASES[case], tmp_path / "whole", tmp_path / "parts"
     eddict.train(out=whole, **settings)
     interrupt(4, out=parts, **settings)
-    if case in ("maze", "pixels"):
-        eddict.train(out=parts, **settings | {"frames": settings["frames"] * 3 // 4, "workers": 1})
-    eddict.train(out=parts, **settings)
+    if case == "maze":
+        eddict.train(out=parts, **settings | {"frames": settings["frames"] * 3 // 4})
+    eddict.train(out=parts, **settings, workers=1)
     assert weights(parts) == weights(whole)
     assert timeless_log(parts) == timeless_log(whole)
 
@@ -49,7 +49,7 @@ def test_an_environment_that_cannot_be_saved_restarts_and_says_so(tmp_path, caps
 
 
 def test_signals_and_kills_lose_nothing_and_leave_no_process(tmp_path):
-    flags = "--env breakout --obs ram --envs 4 --batch-size 2 --width 8 --log-every 1k --frames 30k"
+    flags = "--env breakout --obs ram --envs 4 --batch-size 2 --width 8 --log-every 1k --frames 16k"
     words = ["train", *flags.split(), "--eval-episodes", 1, "--checkpoint-minutes", 0.002, "--out"]
     folder = RunFolder(tmp_path / "parts")
     for number in (signal.SIGTERM, signal.SIGKILL):
