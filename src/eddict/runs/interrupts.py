@@ -12,7 +12,7 @@ from typing import Self
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _REMINDER_SECONDS = 0.2
-_DEADLINE_SECONDS = 8.0
+_DEADLINE_SECONDS = 4.5
 
 
 def leave(number: int, _: FrameType | None = None) -> None:

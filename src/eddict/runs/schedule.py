@@ -23,7 +23,7 @@ from eddict.runs.trainer import Trainer
 from eddict.stateful import State, Stateful
 
 # Seconds after a signal at which we stop waiting, so that the process is gone within ten.
-ROUND_GRACE, GRAPH_GRACE = 4.0, 6.0
+GRACE = 4.0
 SAVING_SHARE = 0.02  # of the time, at most, unless the user sets the period
 SHORTEST_PERIOD, LONGEST_PERIOD = 2.0, 60.0  # between saves; in between, a twentieth of the run
 
@@ -117,7 +117,7 @@ class Schedule(Stateful):
 
     def _play(self) -> None:
         # A round that is given up is not saved: the last checkpoint still continues exactly.
-        with self._interrupts.allowed(ROUND_GRACE):
+        with self._interrupts.allowed(GRACE):
             metrics = self._trainer.round()
         for name, value in (item for update in metrics for item in update.items()):
             total, count = self._sums.get(name, (0.0, 0))
@@ -165,5 +165,5 @@ class Schedule(Stateful):
 
     def _save_for_stop(self, log: MetricsLog) -> None:
         self._save(log)
-        with suppress(KeyboardInterrupt), self._interrupts.allowed(GRAPH_GRACE):
+        with suppress(KeyboardInterrupt), self._interrupts.allowed(GRACE):
             self._checkpoints.add_graph(self._trainer.agent(with_graph=True))
