@@ -70,7 +70,7 @@ def test_the_ablation_ignores_where_the_option_started():
 def test_the_learner_rebuilds_what_the_actor_acted_on(method):
     memory, conditions = method.memory(1), learn(method).condition
     for t in range(3):
-        condition, record, memory = method.act(
+        condition, record, memory, _ = method.act(
             HEADS, memory, Step(None, CODES[:, t], OFFSET, t == 0, t / 3)
         )
         np.testing.assert_allclose(condition, conditions[:, t], atol=1e-6)
