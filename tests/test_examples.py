@@ -15,10 +15,12 @@ def first_number(script, folder):
     return float(re.search(r"-?[\d.]+", output)[0])
 
 
+@pytest.mark.slow
 def test_own_environment(tmp_path):
     assert first_number("own_environment.py", tmp_path) > 100
 
 
+@pytest.mark.slow
 def test_reach_goal(tmp_path):
     assert first_number("reach_goal.py", tmp_path) < 0.15
 

@@ -24,6 +24,7 @@ def test_two_nodes_finish_although_an_actor_and_then_a_node_are_killed(tmp_path)
 
 
 @needs_ray
+@pytest.mark.slow
 def test_a_private_cluster_continues_a_run_learns_and_evaluates_beside_it(tmp_path):
     loopback.sealed("ray_scenes:a_private_cluster", tmp_path)
     folder = RunFolder(tmp_path)
@@ -33,6 +34,7 @@ def test_a_private_cluster_continues_a_run_learns_and_evaluates_beside_it(tmp_pa
 
 
 @needs_ray
+@pytest.mark.slow
 def test_a_study_refuses_a_cluster_that_is_not_there_and_uses_one_that_is(tmp_path):
     file = tmp_path / "study.toml"
     file.write_text('envs = ["u_maze"]\nmethods = ["random"]\nseeds = [0, 1]\nframes = 1\n')

@@ -26,7 +26,10 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("case", CASES)
+SLOW = [pytest.param(case, marks=pytest.mark.slow) for case in ("guided", "memory", "point_mass")]
+
+
+@pytest.mark.parametrize("case", ["maze", "pixels", "own", *SLOW])
 def test_stopping_and_extending_change_no_weight_and_no_line(case, tmp_path):
     if case == "point_mass" and not importlib.util.find_spec("mujoco"):
         pytest.skip("needs the mujoco extra")
