@@ -114,7 +114,7 @@ class Pool:
     def restore(self, state: dict[str, Any]) -> None:
         self._seedings = state["seedings"]
         if "envs" in state:
-            self._slots.flat = np.frombuffer(state["slots"], self._slots.dtype)
+            self._slots[:] = np.frombuffer(state["slots"], self._slots.dtype).reshape(2, -1)
             self.lost[:] = state["lost"]
             self._call_all("load", state["envs"])
         else:
