@@ -17,7 +17,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import loopback
 
 FLAGS = (
-    "--env montezuma_revenge --obs ram --frames 1M --replay-ratio 8 --survey 20k "
+    "--env montezuma_revenge --obs ram --frames 1M --replay-ratio 8 --survey 800 "
     "--eval-every 0 --eval-episodes 10 --seed"
 )
 

@@ -40,7 +40,7 @@ class Scout(OffsetMethod):
     wanderlust: float = setting(12.0, "with survey: weight of a step's novelty, at the frontier", 0)
 
     presets: ClassVar[Presets] = {
-        "fast ram": {"survey": 800.0, "haste": 0.2, "explore": "frontier", "frontier_share": 0.7}
+        "fast ram": {"survey": 10_000, "haste": 0.2, "explore": "frontier", "frontier_share": 0.7}
     }
 
     def heads(self, parts: Parts) -> Heads:
