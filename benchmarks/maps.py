@@ -32,10 +32,6 @@ def paper() -> None:
     )
 
 
-def ram() -> None:
-    _table(("--env montezuma_revenge --obs ram --frames 2M", SEEDS))
-
-
 def pixels() -> None:
     _table(("--env montezuma_revenge --frames 2M", SEEDS[:1]))
 
@@ -45,4 +41,4 @@ def point_mass() -> None:
 
 
 if __name__ == "__main__":
-    main(worlds, paper, ram, pixels, point_mass)
+    main(worlds, paper, pixels, point_mass)
