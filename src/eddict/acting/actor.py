@@ -64,12 +64,12 @@ class Actor(Stateful):
         self._dither = Dither(method, spec.spaces.num_actions, epsilons, self._rng)
         self._frontier_shares, self._own_share = frontier_shares, own_share
         self._frontier = Frontier(method, n) if np.any(frontier_shares) else None
-        self._wants_codes = truth or self._frontier is not None
+        wants_codes = truth or self._frontier is not None
         self._driver: Driver
         if isinstance(spec.source, Simulator):
-            self._driver = PoolDriver(spec, policy, n, env_seed, truth, workers)
+            self._driver = PoolDriver(spec, policy, n, env_seed, truth, workers, wants_codes)
         else:
-            self._driver = ScanDriver(spec.source, policy, n, env_seed, truth)
+            self._driver = ScanDriver(spec.source, policy, n, env_seed, truth, wants_codes)
         self._ended = np.ones(n, bool)
 
     def warm_up(self, weights: Weights) -> None:
@@ -81,9 +81,6 @@ class Actor(Stateful):
         self._driver.warm_up(
             weights, Plan(self._ended, self._ended, draw, dither, luck, self._ended)
         )
-        if self._frontier:
-            frames = self._policy.layout().frames
-            self._policy.encode(weights, np.zeros((n, *frames.shape[1:]), frames.dtype))
 
     def play(self, weights: Weights, restart: np.ndarray, live: np.ndarray) -> Rollout:
         """One unroll in the [N] `live` environments, from a new episode where `restart` says."""
@@ -103,9 +100,6 @@ class Actor(Stateful):
         unroll = rollout.unroll._replace(steered=steered, first=restart)
         rollout = rollout._replace(unroll=unroll, handed_over=handed_over)
         self._ended = rollout.ended
-        if self._wants_codes:
-            codes = self._policy.encode(weights, rollout.unroll.frames)
-            rollout = rollout._replace(codes=None if codes is None else np.asarray(codes))
         if self._frontier and rollout.codes is not None:
             self._frontier.observe(rollout.codes, draw, attempted=~handed_over)
         return rollout

@@ -1,18 +1,42 @@
 """Plays environments that live in worker processes, a step and a group at a time."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from eddict.acting.driver import Plan, Rollout
-from eddict.acting.policy import Decision, Policy
+from eddict.acting.policy import Cue, Decision, Policy
 from eddict.envs.pool import Pool
 from eddict.envs.spec import EnvSpec, Truth
 from eddict.envs.worker import IDLE, RESET
 from eddict.learning.network import Weights
-from eddict.learning.unroll import Feedback, Unroll
+from eddict.learning.unroll import Array, Feedback, Unroll
 from eddict.stateful import State, Stateful
+
+
+class _Move(NamedTuple):
+    decision: Decision
+    older: Array  # [B, stack - 1, ...]: what the next observation has of this one
+    codes: Array | None  # [B, d]
+
+
+@jax.jit(static_argnums=(0, 1))
+def _move(
+    policy: Policy,
+    wants_codes: bool,
+    weights: Weights,
+    memory: Any,
+    older: Array,
+    newest: Array,
+    cue: Cue,
+) -> _Move:
+    """Only the newest frame has to travel to the device, and the codes come at no extra cost."""
+    frames = jnp.concatenate([older, newest[:, None]], axis=1)
+    codes = policy.encode(weights, frames) if wants_codes else None
+    decision = policy.decide(weights, memory, frames, cue)
+    return _Move(decision, frames[:, 1:], None if codes is None else codes[:, 0])
 
 
 class PoolDriver(Stateful):
@@ -26,10 +50,11 @@ class PoolDriver(Stateful):
         seed: np.random.SeedSequence,
         truth: bool,
         workers: int,
+        wants_codes: bool,
     ) -> None:
         seeds = [int(child.generate_state(1, np.uint64)[0]) for child in seed.spawn(n)]
         self._pool = Pool(spec, seeds, workers, truth)
-        self._policy = policy
+        self._policy, self._wants_codes = policy, wants_codes
         self._stack = spec.spaces.stack
         self._latest = np.zeros((n, self._stack, *spec.spaces.frame_shape), spec.spaces.dtype)
         self._memory = [policy.network.method.memory(g.stop - g.start) for g in self._pool.groups]
@@ -37,7 +62,7 @@ class PoolDriver(Stateful):
     def warm_up(self, weights: Weights, plan: Plan) -> None:
         for group, rows in enumerate(self._pool.groups):
             self._policy.forget(self._memory[group], plan.restart[rows])
-            self._decide(weights, plan, group, self._latest[rows], 0)
+            self._move(weights, plan, group, 0, self._latest[rows, :-1], self._latest[rows, -1])
 
     def play(self, weights: Weights, plan: Plan) -> Rollout:
         pool, stack, steps = self._pool, self._stack, self._policy.steps
@@ -46,8 +71,9 @@ class PoolDriver(Stateful):
         actions = np.empty((n, steps), np.int32)
         valid = np.empty((n, steps), bool)
         feedback = Feedback(np.empty((n, steps), np.float32), np.empty((n, steps), bool))
-        records: list[list[Any]] = [[] for _ in pool.groups]
+        notes: list[list[Any]] = [[] for _ in pool.groups]
         truths: list[list[np.ndarray]] = [[] for _ in pool.groups]
+        older: list[Array] = [frames[rows, : stack - 1] for rows in pool.groups]
         live = plan.live.copy()
 
         for group, rows in enumerate(pool.groups):
@@ -68,14 +94,18 @@ class PoolDriver(Stateful):
                     live[rows] &= ~(slots["terminated"] | slots["truncated"])
                 if pool.truth:
                     truths[group].append(slots["truth"].copy())
-                if t == steps:
+                if t == steps and not self._wants_codes:
                     continue
-                decision = self._decide(weights, plan, group, frames[rows, t : t + stack], t)
-                actions[rows, t], valid[rows, t] = decision.actions, live[rows]
-                pool.send(group, np.where(live[rows], actions[rows, t], IDLE))
-                self._memory[group] = decision.memory
-                records[group].append(decision.record)
+                newest = frames[rows, t + stack - 1]
+                move = self._move(weights, plan, group, min(t, steps - 1), older[group], newest)
+                notes[group].append((move.decision.record, move.codes))
+                if t < steps:  # after the last step, only the codes count
+                    actions[rows, t], valid[rows, t] = move.decision.actions, live[rows]
+                    pool.send(group, np.where(live[rows], actions[rows, t], IDLE))
+                    self._memory[group], older[group] = move.decision.memory, move.older
 
+        record, codes = _join(jax.device_get(notes))
+        record = jax.tree.map(lambda x: x[:, :steps], record)
         self._latest = frames[:, steps:].copy()
         truth = None
         if pool.truth:
@@ -85,8 +115,8 @@ class PoolDriver(Stateful):
             )
         lost = plan.live & pool.lost
         valid[lost] = False
-        unroll = Unroll(frames, actions, valid, _join(records), feedback)
-        return Rollout(unroll, plan.draw, ~live | lost, truth, lost=lost)
+        unroll = Unroll(frames, actions, valid, record, feedback)
+        return Rollout(unroll, plan.draw, ~live | lost, truth, codes=codes, lost=lost)
 
     def state(self) -> State:
         return super().state() | {"pool": self._pool.state()}
@@ -98,11 +128,13 @@ class PoolDriver(Stateful):
     def close(self) -> None:
         self._pool.close()
 
-    def _decide(
-        self, weights: Weights, plan: Plan, group: int, frames: np.ndarray, t: int
-    ) -> Decision:
-        rows = self._pool.groups[group]
-        return self._policy.decide(weights, self._memory[group], frames, plan.cue(t, rows))
+    def _move(
+        self, weights: Weights, plan: Plan, group: int, t: int, older: Array, newest: Array
+    ) -> _Move:
+        policy, cue = self._policy, plan.cue(t, self._pool.groups[group])
+        if not policy.network.method.learns:
+            return _Move(policy.decide(weights, None, newest, cue), older, None)
+        return _move(policy, self._wants_codes, weights, self._memory[group], older, newest, cue)
 
 
 def _join(pieces: list[list[Any]]) -> Any:

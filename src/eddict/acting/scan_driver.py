@@ -1,5 +1,6 @@
 """Plays pure-JAX worlds: a whole unroll is one compiled call."""
 
+import functools
 from typing import Any, NamedTuple
 
 import jax
@@ -21,10 +22,16 @@ class _Carry(NamedTuple):
     memory: Any
 
 
-@jax.jit(static_argnums=(0, 1))
+@jax.jit(static_argnums=(0, 1, 2))
 def _play(
-    policy: Policy, world: World, weights: Weights, carry: _Carry, plan: Plan, seed: Array
-) -> tuple[_Carry, Unroll]:
+    policy: Policy,
+    world: World,
+    wants_codes: bool,
+    weights: Weights,
+    carry: _Carry,
+    plan: Plan,
+    seed: Array,
+) -> tuple[_Carry, Unroll, Array | None]:
     def step(carry: _Carry, t: Array) -> tuple[_Carry, Any]:
         actions, record, memory = policy.decide(
             weights, carry.memory, carry.states[:, None], plan.cue(t)
@@ -43,16 +50,24 @@ def _play(
     carry, steps = jax.lax.scan(step, carry, jnp.arange(policy.steps))
     states, actions, valid, record, arrived = jax.tree.map(lambda x: x.swapaxes(0, 1), steps)
     frames = jnp.concatenate([first[:, None], states], axis=1)
-    return carry, Unroll(frames, actions, valid, record, Feedback(1.0 * arrived, arrived))
+    unroll = Unroll(frames, actions, valid, record, Feedback(1.0 * arrived, arrived))
+    return carry, unroll, policy.encode(weights, frames) if wants_codes else None
 
 
 class ScanDriver(Stateful):
     kept = ("_rng", "_carry")
 
     def __init__(
-        self, world: World, policy: Policy, n: int, seed: np.random.SeedSequence, truth: bool
+        self,
+        world: World,
+        policy: Policy,
+        n: int,
+        seed: np.random.SeedSequence,
+        truth: bool,
+        wants_codes: bool,
     ) -> None:
-        self._world, self._policy, self._truth = world, policy, truth
+        self._world, self._truth = world, truth
+        self._play = functools.partial(_play, policy, world, wants_codes)
         self._rng = np.random.default_rng(seed)
         memory = policy.network.method.memory(n)
         self._carry = _Carry(
@@ -60,14 +75,14 @@ class ScanDriver(Stateful):
         )
 
     def warm_up(self, weights: Weights, plan: Plan) -> None:
-        _play(self._policy, self._world, weights, self._carry, plan, np.zeros(2, np.uint32))
+        self._play(weights, self._carry, plan, np.zeros(2, np.uint32))
 
     def play(self, weights: Weights, plan: Plan) -> Rollout:
         seed = self._rng.integers(2**32, size=2, dtype=np.uint32)
-        self._carry, unroll = _play(self._policy, self._world, weights, self._carry, plan, seed)
-        unroll = jax.tree.map(np.asarray, unroll)
+        self._carry, *played = self._play(weights, self._carry, plan, seed)
+        unroll, codes = jax.tree.map(np.asarray, played)
         truth = self._world.truth(unroll.frames) if self._truth else None
-        return Rollout(unroll, plan.draw, np.asarray(self._carry.over), truth)
+        return Rollout(unroll, plan.draw, np.asarray(self._carry.over), truth, codes=codes)
 
     def close(self) -> None:
         pass

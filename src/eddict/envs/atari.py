@@ -8,7 +8,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-import cv2
 import gymnasium
 import numpy as np
 from ale_py import Action, ALEInterface, ALEState, LoggerMode, roms
@@ -16,13 +15,14 @@ from ale_py import Action, ALEInterface, ALEState, LoggerMode, roms
 from eddict.envs.actions import Actions
 from eddict.envs.observations import Entry, Observations
 from eddict.envs.positions import POSITION_BYTES
+from eddict.envs.shrinker import SIDE, Shrinker
 from eddict.envs.spec import EnvSettings, EnvSpec, Interface, Simulator, Spaces
 from eddict.errors import UsageError
 
 ACTION_REPEAT = 4
 MAX_NOOPS = 30
 MAX_FRAMES = 108_000
-SCREEN = (84, 84)
+SCREEN = (SIDE, SIDE)
 STACK = 4
 
 # ale-py ships these ROMs, but they need two players, and loading one ends the process.
@@ -68,7 +68,8 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
         self.ale = load_emulator(settings.env)
         self._used = False
         self._actions = self.ale.getMinimalActionSet()
-        self._screens = np.zeros((2, *self.ale.getScreenDims()), np.uint8)
+        self._screens = [self.ale.getScreenGrayscale() for _ in range(2)]
+        self._shrink = Shrinker(*self.ale.getScreenDims())
         self._rams = np.zeros((ACTION_REPEAT, 128), np.uint8)
         self.action_space = gymnasium.spaces.Discrete(len(self._actions))
         self.observation_space = gymnasium.spaces.Box(
@@ -90,7 +91,8 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
         self._joystick = Action.NOOP
         for _ in range(self.np_random.integers(1, MAX_NOOPS + 1)):
             self.ale.act(Action.NOOP)
-        self._screens[:] = self.ale.getScreenGrayscale()
+        for screen in self._screens:
+            self.ale.getScreenGrayscale(screen)
         self._rams[:] = self.ale.getRAM()
         return self._observe(), self._info()
 
@@ -128,7 +130,7 @@ class Atari(gymnasium.Env[np.ndarray, Any]):
         if not self._pixels:
             return self.ale.getRAM()
         # Many sprites are drawn only on every other frame.
-        return cv2.resize(np.maximum(*self._screens), SCREEN, interpolation=cv2.INTER_AREA)
+        return self._shrink(np.maximum(*self._screens))
 
     def _info(self) -> dict[str, Any]:
         if not self._addresses:

@@ -121,6 +121,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=[int(sys.argv[2])], daemon=True).start()
     cv2.setNumThreads(0)
+    if sys.platform == "linux":  # a worker that wakes must not oust the parent that all wait for
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     connection = Connection(int(sys.argv[1]))
     try:
         with ExitStack() as cleanup:

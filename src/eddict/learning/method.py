@@ -11,6 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 import jax
 import numpy as np
 
+from eddict.envs.spec import Spaces
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 
@@ -71,6 +72,10 @@ class Method:
     def heads(self, parts: Parts) -> Heads:
         """The networks that the method trains."""
         return {}
+
+    def sees_bytes(self, spaces: Spaces) -> bool:
+        """Whether it is given frames as they were observed, rather than normalised."""
+        return False
 
     @property
     def guide(self) -> "Guide | None":

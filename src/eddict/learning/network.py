@@ -15,7 +15,7 @@ Weights = Any  # a network's Flax variables: trained parameters and running stat
 
 
 class Features(NamedTuple):
-    frames: jax.Array  # [B, S + stack - 1, ...], normalised
+    frames: jax.Array  # [B, S + stack - 1, ...], as the method sees them
     method: jax.Array  # [B, S, F]
     q: jax.Array  # [B, S, F]; the same as `method` when the torso is shared
 
@@ -50,7 +50,8 @@ class Network(nn.Module):
         else:
             x = frames / 255 if frames.dtype == jnp.uint8 else frames
         features = self.torso(x)
-        return Features(x, features, features if self.q_torso is None else self.q_torso(x))
+        seen = frames if self.method.sees_bytes(self.spaces) else x
+        return Features(seen, features, features if self.q_torso is None else self.q_torso(x))
 
     def encode(self, frames: jax.Array) -> jax.Array | None:
         """Frames as for `embed` -> [B, S, d] codes, if the method has any."""

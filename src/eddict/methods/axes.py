@@ -1,65 +1,77 @@
 """A predictor for vectors that hold the agent's place somewhere: it learns which entries do."""
 
-import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
 from eddict.learning.normaliser import STATS
 from eddict.learning.unroll import Unroll
+from eddict.methods.locator import STRIDE, Locator
 
-STRIDE = 0.04  # of the code in a step, when it moves; so an option can go about 1
 LAG = 8  # steps for which an action's effect has to last
-LEAP = 0.5  # a larger change, in deviations of the observation, is no movement
-_FAINT = 0.005  # a variance below which an entry's changes are too small to matter
+BYTE = 1 / 32  # in deviations of the observation, about
+LEAP = 0.5  # a larger change, in deviations, is no movement
+NEAR = 12 * BYTE
+_FAINT = 0.002  # a variance below which an entry's changes are too small to matter
 
 
-class Axes(nn.Module):
-    """The code is `dim` entries of the observation, chosen from `survey` unrolls of random play.
+class Axes(Locator):
+    """The code is `dim` entries of the observation, which is normalised or else in bytes.
 
     An entry is a place if actions move it, both ways and by small steps, and it stays moved. That
     rules out echoes of the joystick, timers, and whatever moves on its own or at random.
     """
 
     size: int  # of an observation
-    num_actions: int
     dim: int
-    survey: int
+    others: int  # entries that may be the places of other things
 
     def setup(self) -> None:
-        self.seen = self.variable(STATS, "seen", jnp.zeros, ())
+        super().setup()
         self.moments = self.variable(STATS, "moments", jnp.zeros, (6, self.size))
         self.effects = self.variable(STATS, "effects", jnp.zeros, (self.size, self.num_actions))
         self.weights = self.variable(STATS, "weights", jnp.zeros, (self.size, self.dim))
+        if self.others:
+            self.movers = self.variable(STATS, "movers", jnp.zeros, (self.size, self.others))
 
     def __call__(self, frames: jax.Array) -> jax.Array:
-        return jnp.matmul(frames, self.weights.value, precision="highest")
+        return _pick(frames, self.weights.value)
 
-    def is_surveying(self) -> jax.Array:
-        return self.seen.value < self.survey
+    def surroundings(self, frames: jax.Array, codes: jax.Array) -> jax.Array:
+        """How near each of the others is to each entry of the code, and on which side."""
+        own = _pick(frames, self.weights.value / (self.weights.value.sum(0) + 1e-12))
+        gaps = (_pick(frames, self.movers.value)[..., None, :] - own[..., None]) / NEAR
+        gaps = gaps.reshape(*frames.shape[:2], -1)
+        nearness = 1 / (1 + gaps**2)
+        return jnp.concatenate([2 * nearness, 4 * gaps * nearness**2], axis=-1)
 
-    def observe(self, unroll: Unroll) -> None:
-        """Takes in a batch, until the survey is over. Later actions would depend on the state."""
-        if self.is_initializing():
-            return
-        batch = len(unroll.frames)
-        old = (self.moments.value, self.effects.value, self.weights.value)
-        # Early batches repeat the same few unrolls, so later ones count for more.
-        share = 1 / (1 + self.seen.value / batch / 3)
+    def take_in(self, unroll: Unroll, share: jax.Array) -> None:
+        """Only until the survey is over. Later actions would depend on the state."""
+        kept = [self.moments, self.effects, self.weights, *([self.movers] if self.others else [])]
+        old = [variable.value for variable in kept]
 
-        def merge() -> tuple[jax.Array, ...]:
+        def merge() -> list[jax.Array]:
             new = _measure(unroll, self.num_actions)
             moments, effects = (a + share * (b - a) for a, b in zip(old, new, strict=False))
-            return moments, effects, _choose(moments, effects, self.dim)
+            choices = _choose(moments, effects, self.dim, self.others)
+            return [moments, effects, *choices][: len(old)]
 
         merged = jax.lax.cond(self.is_surveying(), merge, lambda: old)
-        self.moments.value, self.effects.value, self.weights.value = merged
-        self.seen.value += batch  # also afterwards, or its running average would never get there
+        for variable, value in zip(kept, merged, strict=True):
+            variable.value = value
+
+
+def _scaled(frames: jax.Array) -> jax.Array:
+    return frames * BYTE - 128 * BYTE if frames.dtype == jnp.uint8 else frames
+
+
+def _pick(frames: jax.Array, weights: jax.Array) -> jax.Array:
+    return jnp.matmul(_scaled(frames), weights, precision="highest")
 
 
 def _measure(unroll: Unroll, num_actions: int) -> tuple[jax.Array, jax.Array]:
     """Each entry's six moments, and the covariance of its lasting change with each action."""
     lag = min(LAG, unroll.steps)
-    change = jnp.diff(unroll.frames, axis=1)
+    change = jnp.diff(_scaled(unroll.frames), axis=1)
     step = jnp.where(jnp.abs(change) > LEAP, 0, change)
     travelled = jnp.pad(step.cumsum(1), ((0, 0), (1, 0), (0, 0)))
     lasting = travelled[:, lag:] - travelled[:, :-lag]
@@ -71,13 +83,16 @@ def _measure(unroll: Unroll, num_actions: int) -> tuple[jax.Array, jax.Array]:
     return jnp.stack([x.mean((0, 1)) for x in samples]), effects
 
 
-def _choose(moments: jax.Array, effects: jax.Array, dim: int) -> jax.Array:
-    """[size, dim] weights that pick the best entries, each moved by other actions than the last."""
+def _choose(
+    moments: jax.Array, effects: jax.Array, dim: int, others: int
+) -> tuple[jax.Array, jax.Array]:
+    """[size, dim] weights that pick the best entries, each moved by other actions than the last,
+    and [size, others] that pick those which move like a place, whatever moves them."""
     lasting, squared, drift, distance, steps, changes = moments
-    smoothness = steps / (changes + 1e-6)
+    smoothness = (steps / (changes + 1e-6)) ** 8
     persistence = lasting / (squared + 1e-9)
-    balance = jnp.minimum(2 - 2 * abs(drift) / (distance + 1e-9), 1)  # 0 for a timer
-    merit = smoothness**8 * persistence * balance / (lasting + _FAINT)
+    balance = jnp.minimum(2.5 - 2.5 * abs(drift) / (distance + 1e-9), 1) ** 2  # 0 for a timer
+    merit = smoothness * persistence * balance / (lasting + _FAINT)
     chosen = []
     for _ in range(dim):
         chosen.append(jnp.argmax(merit * jnp.sum(effects**2, axis=1)))
@@ -85,4 +100,7 @@ def _choose(moments: jax.Array, effects: jax.Array, dim: int) -> jax.Array:
         effects -= jnp.outer(effects @ direction, direction)
     entries = jnp.sort(jnp.stack(chosen))
     stride = jnp.sqrt((squared[entries].sum() + 1e-9) / (steps[entries].sum() + 1e-9))
-    return jax.nn.one_hot(entries, len(merit)).T * STRIDE / stride
+    mobility = smoothness * jnp.minimum(persistence, 30) * jnp.minimum(steps, 0.1)
+    movers = jnp.sort(jax.lax.top_k(mobility, others)[1])
+    size = len(merit)
+    return jax.nn.one_hot(entries, size).T * STRIDE / stride, jax.nn.one_hot(movers, size).T

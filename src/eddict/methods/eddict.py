@@ -3,7 +3,7 @@
 A predictor f maps states to codes. An option draws an offset Δ and tries to end at the goal
 z = f(s_0) + Δ. The predictor and the policy both minimise the miss, ‖z - f(s_K)‖².
 
-`OffsetMethod` is the paper's algorithm. `Scout` is what our preset adds to it on Atari's RAM.
+`OffsetMethod` is the paper's algorithm. `Scout` is what our preset adds to it on Atari.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
-"""EDDICT for observations that hold the agent's place, as Atari's RAM does.
+"""EDDICT for worlds in which the agent has a place that can be found, as in Atari's games.
 
-Its predictor is a choice of entries, and so is exact. That lets it foresee single steps: it shuns
+Its predictor locates the agent, and so is sharp. That lets it foresee single steps: it shuns
 actions that risk its control, and when it explores it prefers those that lead off its own trail.
 """
 
@@ -10,17 +10,22 @@ from typing import Any, ClassVar, NamedTuple
 import jax
 import jax.numpy as jnp
 
+from eddict.envs.spec import Spaces
 from eddict.errors import UsageError
 from eddict.learning.method import Heads, Intent, Lesson, Presets, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
+from eddict.methods.avatar import WIDE, Avatar
 from eddict.methods.axes import Axes
-from eddict.methods.foresight import Foresight
+from eddict.methods.foresight import Foresight, Outlook
+from eddict.methods.locator import Locator
 from eddict.methods.offset_method import OffsetMethod
+from eddict.methods.rarity import Rarity
 from eddict.methods.trail import Trail, walked
 from eddict.settings import setting
 
 HOLDS = 5  # random actions in each unroll of the survey
+OTHERS = 32  # bytes that `senses` watches
 PROGRESS_SCALE = 3.0  # lifts a step's progress above Q's noise
 ERRAND_CAUTION = 0.1  # the share of `caution` in an option that has a goal to meet
 BOREDOM = 25.0  # steps in one place after which caution has halved
@@ -36,21 +41,37 @@ class Scout(OffsetMethod):
     """With a `survey` of 0 it is just `OffsetMethod`."""
 
     survey: int = setting(0, "replayed unrolls of random play that choose f; 0 trains a network", 0)
+    senses: bool = setting(False, "with survey: foresee from what is around the agent as well")
     caution: float = setting(600.0, "with survey: weight of an action's risk to control", 0)
+    control_discount: float = setting(0.97, "with survey: γ of the value of control", 0, 0.999)
+    drive: float = setting(0.0, "with survey: how much more control is worth in rare places", 0, 1)
     wanderlust: float = setting(12.0, "with survey: weight of a step's novelty, at the frontier", 0)
+    restlessness: float = setting(0.0, "with survey: weight of a whim, where it has lingered", 0)
 
     presets: ClassVar[Presets] = {
-        "fast ram": {"survey": 10_000, "haste": 0.2, "explore": "frontier", "frontier_share": 0.7}
+        "fast atari": {
+            "survey": 10_000,
+            "senses": True,
+            "control_discount": 0.985,
+            "drive": 0.9,
+            "restlessness": 10.0,
+            "haste": 0.2,
+            "explore": "frontier",
+            "frontier_share": 0.7,
+        },
+        "fast atari pixels": {"survey": 5_000, "replay_size": 16_384},
     }
+
+    def sees_bytes(self, spaces: Spaces) -> bool:
+        return bool(self.survey) and (self.senses or spaces.is_image)
 
     def heads(self, parts: Parts) -> Heads:
         if not self.survey:
             return super().heads(parts)
-        if (spaces := parts.spaces).is_image:
-            raise UsageError("survey chooses entries of a vector, so it must be 0 for pixels")
         return {
-            "axes": Axes(spaces.frame_size, spaces.num_actions, self.code_dim, self.survey),
-            "foresight": Foresight(parts.settings, spaces.num_actions, self.code_dim),
+            "axes": self._locator(parts.spaces),
+            "foresight": Foresight(parts.settings, parts.spaces.num_actions, self.code_dim),
+            "rarity": Rarity(),
         }
 
     def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array:
@@ -63,35 +84,62 @@ class Scout(OffsetMethod):
     def act(self, heads: Heads, memory: Any, step: Step) -> Intent:
         if not self.survey:
             return super().act(heads, memory, step)
-        code, outlook = heads["axes"](step.frames[:, -1]), heads["foresight"](step.features)
+        seen = self._look(heads, step.frames, step.features[:, None])
+        code, outlook = jax.tree.map(lambda x: x[:, 0], seen)
         # The goal moves with a jump, or leaving a room would be the worst of moves.
         intent = self.pursue(code, memory.goal + memory.trail.jump_to(code), step)
         trail = memory.trail.extend(code, outlook.helpless)
 
-        danger = self.caution * outlook.risk / (1 + trail.staleness / BOREDOM)
-        roaming = self.wanderlust * trail.novelty(outlook.move) - danger
-        bias = jnp.where(jnp.reshape(step.steered, (-1, 1)), roaming, -ERRAND_CAUTION * danger)
-        bias = jnp.where(heads["axes"].is_surveying(), _whim(step, bias.shape[1]), bias)
+        tedium, whim = 1 + trail.staleness / BOREDOM, _whim(step, outlook.risk.shape[1])
+        danger = self.caution * outlook.risk / tedium
+        # Whims get it out of the loops that a wrong forecast would hold it in for ever.
+        urge = self.wanderlust * trail.novelty(outlook.move)
+        urge += self.restlessness * jnp.log(tedium) * whim
+        steered = jnp.reshape(step.steered, (-1, 1))
+        bias = jnp.where(steered, urge - danger, -ERRAND_CAUTION * danger)
+        bias = jnp.where(heads["axes"].is_surveying(), 1e6 * whim, bias)
         return intent._replace(memory=Memory(intent.memory, trail), bias=bias)
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         if not self.survey:
             return super().learn(heads, unroll, features)
-        codes, outlook = heads["axes"](unroll.frames), heads["foresight"](features)
+        codes, outlook = self._look(heads, unroll.frames, features)
         heads["axes"].observe(unroll)
         moves = walked(jnp.diff(codes, axis=1))
+        worth = 1 - self.drive * (1 - heads["rarity"](codes[:, 1:])) if self.drive else 1.0
         lesson = self.judge(jnp.concatenate([codes[:, :1], moves], axis=1).cumsum(1), unroll)
         return lesson._replace(
             reward=PROGRESS_SCALE * lesson.reward,
-            loss=outlook.loss(unroll, moves),
+            loss=outlook.control_loss(unroll, worth, self.control_discount)
+            + outlook.motion_loss(unroll, moves, heads["axes"].tremor),
             metrics=lesson.metrics | {"helpless": unroll.mean(outlook.helpless[:, 1:])},
         )
 
+    def _look(
+        self, heads: Heads, frames: jax.Array, features: jax.Array
+    ) -> tuple[jax.Array, Outlook]:
+        codes = heads["axes"](frames)
+        around = heads["axes"].surroundings(frames, codes) if self.senses else None
+        return codes, heads["foresight"](features, codes, around)
+
+    def _locator(self, spaces: Spaces) -> Locator:
+        if self.sees_bytes(spaces) and spaces.dtype != "uint8":
+            raise UsageError("senses needs observations of bytes; choose senses false")
+        if not spaces.is_image:
+            others = min(OTHERS, spaces.frame_size) if self.senses else 0
+            return Axes(spaces.num_actions, self.survey, spaces.frame_size, self.code_dim, others)
+        if self.code_dim != 2 or min(spaces.frame_shape[:2]) < WIDE:
+            raise UsageError(
+                f"a survey of pixels finds a place on a screen of at least {WIDE}x{WIDE}, "
+                f"so code_dim must be 2; otherwise choose survey 0"
+            )
+        return Avatar(spaces.num_actions, self.survey, spaces.stack)
+
 
 def _whim(step: Step, num_actions: int) -> jax.Array:
-    """A bias that forces a random action and holds it. The option's offset is its seed."""
+    """[B, A], one-hot: a random action, which is held. The option's offset is its seed."""
     seeds = jax.lax.bitcast_convert_type(step.draw[:, 0].astype(jnp.float32), jnp.uint32)
     hold = jnp.floor(step.elapsed * HOLDS + 1e-4).astype(jnp.uint32)
     mixed = (seeds + hold) * jnp.uint32(0x9E3779B1)
     mixed = (mixed ^ mixed >> 15) * jnp.uint32(0x85EBCA6B)
-    return 1e6 * jax.nn.one_hot((mixed >> 16) % num_actions, num_actions)
+    return jax.nn.one_hot((mixed >> 16) % num_actions, num_actions)

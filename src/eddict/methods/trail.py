@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.methods.axes import STRIDE
+from eddict.methods.locator import STRIDE
 
 JUMP = 0.25  # a longer move of the code is a change of room, or a new life
 SLOTS = 2**13  # cells are hashed into this many counters
@@ -43,8 +43,8 @@ class Trail(NamedTuple):
         # A jump in mid-stride leads to the next room. One after helplessness is a fresh start.
         shift = jnp.where(self.chill[:, None] > 0.5, 0, self.shift - self.jump_to(code))
         chill = jnp.maximum(_FADING * self.chill, helpless > 0.75)
-        slots = jnp.stack([_slots(code + shift, size) for size in (FINE, COARSE)], axis=1)
-        visits = self.visits.at[jnp.arange(len(code))[:, None], slots].add(1)
+        cells = jnp.stack([slots(code + shift, size) for size in (FINE, COARSE)], axis=1)
+        visits = self.visits.at[jnp.arange(len(code))[:, None], cells].add(1)
         return Trail(code, shift, chill, visits)
 
     @property
@@ -66,11 +66,12 @@ class Trail(NamedTuple):
 
     def _count(self, places: jax.Array, size: float) -> jax.Array:
         """[B, ..., d] -> [B, ...]."""
-        slots = _slots(places, size)
-        counts = jnp.take_along_axis(self.visits, slots.reshape(len(slots), -1), axis=1)
-        return counts.reshape(slots.shape).astype(jnp.float32)
+        cells = slots(places, size)
+        counts = jnp.take_along_axis(self.visits, cells.reshape(len(cells), -1), axis=1)
+        return counts.reshape(cells.shape).astype(jnp.float32)
 
 
-def _slots(places: jax.Array, size: float) -> jax.Array:
+def slots(places: jax.Array, size: float) -> jax.Array:
+    """[..., d] -> [...]: the counter of each one's cell, on a grid of this `size`."""
     mix = np.random.default_rng(int(size > FINE)).integers(SLOTS, size=places.shape[-1] + 1) | 1
     return (jnp.floor(places / size).astype(jnp.int32) @ mix[1:] + mix[0]) % SLOTS
