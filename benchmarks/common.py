@@ -54,6 +54,8 @@ def rate(step: Callable[[], int]) -> float:
 @contextmanager
 def training(**settings: object) -> Iterator[Callable[[], int]]:
     """A function that trains for a round, and returns its frames."""
+    from eddict.machine import cache_compilation
+    from eddict.runs.budget import fit
     from eddict.runs.config import configure
     from eddict.runs.trainer import Trainer
 
@@ -62,9 +64,11 @@ def training(**settings: object) -> Iterator[Callable[[], int]]:
         trainer.round()
         return trainer.frames - before
 
-    config = configure(settings)
-    with closing(Trainer(config, config.learner.replay_size)) as trainer:
-        step()  # the first round has nothing to learn from
+    cache_compilation()
+    config, capacity = fit(configure(settings))
+    with closing(Trainer(config, capacity)) as trainer:
+        for _ in range(3):  # the first has nothing to learn from, and the next may compile
+            step()
         yield step
 
 

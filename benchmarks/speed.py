@@ -1,7 +1,6 @@
 """Speed and memory. Run it when nothing else is running."""
 
 import json
-import multiprocessing
 import os
 import subprocess
 import sys
@@ -14,44 +13,25 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import psutil
-from common import TURNS, header, main, rate, row, spread, trained, training
+from common import header, main, rate, row, spread, trained, training
+from emulation import beside_emulators
 
 import eddict
-from eddict.envs.atari import load_emulator
 
 TRAIN = [sys.executable, "-m", "eddict", "train", "--quiet", "--json"]
 
 
-def _bare_emulator(game: str) -> float:
-    ale, rng = load_emulator(game), np.random.default_rng(0)
-    legal = ale.getMinimalActionSet()
-
-    def step() -> int:
-        for i in rng.integers(len(legal), size=100).tolist():
-            ale.act(legal[i])
-            if ale.game_over():  # a finished game ignores `act`, which would flatter the rate
-                ale.reset_game()
-        return 100
-
-    return rate(step)
-
-
 def emulators() -> None:
-    """Training against bare emulators: one process a core that only acts at random."""
-    from eddict.machine import cores
-
+    """Training against bare emulators."""
     header("Game", "Bare emulators, frames/s", "`random`, RAM", "`eddict`, RAM", "`eddict`, pixels")
     for game in ("montezuma_revenge", "seaquest"):
-        bare, ratios = [], []
-        with multiprocessing.get_context("spawn").Pool(cores()) as pool:
-            for method, obs in (("random", "ram"), ("eddict", "ram"), ("eddict", "pixels")):
-                ours = 0.0
-                with training(env=game, method=method, obs=obs) as step:
-                    for _ in range(TURNS):
-                        bare.append(sum(pool.map(_bare_emulator, [game] * cores(), chunksize=1)))
-                        ours += rate(step)
-                ratios.append(f"{ours / sum(bare[-TURNS:]):.0%}")
-        row(game, spread(bare, 0), *ratios)
+        limits, ratios = [], []
+        for method, obs in (("random", "ram"), ("eddict", "ram"), ("eddict", "pixels")):
+            with training(env=game, method=method, obs=obs) as step:
+                bare, ours = beside_emulators(game, step)
+            limits += bare
+            ratios.append(f"{sum(ours) / sum(bare):.0%}")
+        row(game, spread(limits, 0), *ratios)
 
 
 def memory() -> None:

@@ -2,6 +2,7 @@
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from eddict.learning.normaliser import STATS
 from eddict.learning.unroll import Unroll
@@ -11,7 +12,10 @@ LAG = 8  # steps for which an action's effect has to last
 BYTE = 1 / 32  # in deviations of the observation, about
 LEAP = 0.5  # a larger change, in deviations, is no movement
 NEAR = 12 * BYTE
+SELDOM = 1e-3  # changes in a step
 _FAINT = 0.002  # a variance below which an entry's changes are too small to matter
+
+Tallies = dict[str, jax.Array]
 
 
 class Axes(Locator):
@@ -27,37 +31,46 @@ class Axes(Locator):
 
     def setup(self) -> None:
         super().setup()
-        self.moments = self.variable(STATS, "moments", jnp.zeros, (6, self.size))
-        self.effects = self.variable(STATS, "effects", jnp.zeros, (self.size, self.num_actions))
-        self.weights = self.variable(STATS, "weights", jnp.zeros, (self.size, self.dim))
+        by_action = (self.size, self.num_actions)
+        shapes = {"moments": (6, self.size), "effects": by_action, "weights": (self.size, self.dim)}
         if self.others:
-            self.movers = self.variable(STATS, "movers", jnp.zeros, (self.size, self.others))
+            shapes |= {"leaps": by_action, "movers": (self.size, self.others)}
+        for name, shape in shapes.items():
+            self.variable(STATS, name, jnp.zeros, shape)
 
     def __call__(self, frames: jax.Array) -> jax.Array:
-        return _pick(frames, self.weights.value)
+        return _pick(frames, self.variables[STATS]["weights"])
 
     def surroundings(self, frames: jax.Array, codes: jax.Array) -> jax.Array:
         """How near each of the others is to each entry of the code, and on which side."""
-        own = _pick(frames, self.weights.value / (self.weights.value.sum(0) + 1e-12))
-        gaps = (_pick(frames, self.movers.value)[..., None, :] - own[..., None]) / NEAR
+        weights, movers = (self.variables[STATS][name] for name in ("weights", "movers"))
+        own = codes / (weights.sum(0) + 1e-12)
+        gaps = (_pick(frames, movers)[..., None, :] - own[..., None]) / NEAR
         gaps = gaps.reshape(*frames.shape[:2], -1)
         nearness = 1 / (1 + gaps**2)
         return jnp.concatenate([2 * nearness, 4 * gaps * nearness**2], axis=-1)
 
+    def scenes(self, frames: jax.Array) -> jax.Array | int:
+        """A hash of the bytes that the survey hardly saw change: the room, or an open door."""
+        if frames.dtype != jnp.uint8:
+            return 0
+        is_fixture = self.variables[STATS]["moments"][-1] < SELDOM
+        return frames @ (is_fixture * np.arange(1, self.size + 1, dtype=np.uint32) ** 5)
+
     def take_in(self, unroll: Unroll, share: jax.Array) -> None:
         """Only until the survey is over. Later actions would depend on the state."""
-        kept = [self.moments, self.effects, self.weights, *([self.movers] if self.others else [])]
-        old = [variable.value for variable in kept]
+        old = dict(self.variables[STATS])
 
-        def merge() -> list[jax.Array]:
-            new = _measure(unroll, self.num_actions)
-            moments, effects = (a + share * (b - a) for a, b in zip(old, new, strict=False))
-            choices = _choose(moments, effects, self.dim, self.others)
-            return [moments, effects, *choices][: len(old)]
+        def merge() -> Tallies:
+            batch = _measure(unroll, self.num_actions)
+            new = old | {
+                name: old[name] + share * (batch[name] - old[name]) for name in old.keys() & batch
+            }
+            new |= _choose(new, self.dim, self.others)
+            return {name: new[name] for name in old}
 
-        merged = jax.lax.cond(self.is_surveying(), merge, lambda: old)
-        for variable, value in zip(kept, merged, strict=True):
-            variable.value = value
+        for name, value in jax.lax.cond(self.is_surveying(), merge, lambda: old).items():
+            self.put_variable(STATS, name, value)
 
 
 def _scaled(frames: jax.Array) -> jax.Array:
@@ -68,31 +81,42 @@ def _pick(frames: jax.Array, weights: jax.Array) -> jax.Array:
     return jnp.matmul(_scaled(frames), weights, precision="highest")
 
 
-def _measure(unroll: Unroll, num_actions: int) -> tuple[jax.Array, jax.Array]:
-    """Each entry's six moments, and the covariance of its lasting change with each action."""
+def _measure(unroll: Unroll, num_actions: int) -> Tallies:
+    """Each entry's six moments, and how its lasting change and its leaps vary with each action."""
     lag = min(LAG, unroll.steps)
     change = jnp.diff(_scaled(unroll.frames), axis=1)
     step = jnp.where(jnp.abs(change) > LEAP, 0, change)
     travelled = jnp.pad(step.cumsum(1), ((0, 0), (1, 0), (0, 0)))
     lasting = travelled[:, lag:] - travelled[:, :-lag]
-    valid = unroll.valid[:, : lasting.shape[1], None]
-    actions = jax.nn.one_hot(unroll.actions[:, : lasting.shape[1]], num_actions)
-    actions = (actions - 1 / num_actions) * valid
+    actions = (jax.nn.one_hot(unroll.actions, num_actions) - 1 / num_actions) * unroll.valid[
+        ..., None
+    ]
+
+    def by_action(x: jax.Array) -> jax.Array:
+        return jnp.einsum("bti,bta->ia", x, actions[:, : x.shape[1]]) / x[..., 0].size
+
     samples = (lasting**2, step**2, step, abs(step), 1.0 * (step != 0), 1.0 * (change != 0))
-    effects = jnp.einsum("bti,bta->ia", lasting, actions) / valid.size
-    return jnp.stack([x.mean((0, 1)) for x in samples]), effects
+    return {
+        "moments": jnp.stack([x.mean((0, 1)) for x in samples]),
+        "effects": by_action(lasting),
+        "leaps": by_action(1.0 * (step != change)),
+    }
 
 
-def _choose(
-    moments: jax.Array, effects: jax.Array, dim: int, others: int
-) -> tuple[jax.Array, jax.Array]:
-    """[size, dim] weights that pick the best entries, each moved by other actions than the last,
-    and [size, others] that pick those which move like a place, whatever moves them."""
-    lasting, squared, drift, distance, steps, changes = moments
+def _choose(tallies: Tallies, dim: int, others: int) -> Tallies:
+    """The `weights` pick the best entries, each moved by other actions than the last.
+
+    The `movers` pick those that move as a place does, whatever moves them.
+    """
+    lasting, squared, drift, distance, steps, changes = tallies["moments"]
+    effects = tallies["effects"]
     smoothness = (steps / (changes + 1e-6)) ** 8
     persistence = lasting / (squared + 1e-9)
     balance = jnp.minimum(2.5 - 2.5 * abs(drift) / (distance + 1e-9), 1) ** 2  # 0 for a timer
     merit = smoothness * persistence * balance / (lasting + _FAINT)
+    if "leaps" in tallies:  # a missile goes where the joystick says too, but leaps when fired
+        commanded = jnp.sqrt(effects.shape[1] * jnp.sum(tallies["leaps"] ** 2, axis=1))
+        merit *= jnp.exp(-15 * commanded / (changes + 1e-6))
     chosen = []
     for _ in range(dim):
         chosen.append(jnp.argmax(merit * jnp.sum(effects**2, axis=1)))
@@ -103,4 +127,7 @@ def _choose(
     mobility = smoothness * jnp.minimum(persistence, 30) * jnp.minimum(steps, 0.1)
     movers = jnp.sort(jax.lax.top_k(mobility, others)[1])
     size = len(merit)
-    return jax.nn.one_hot(entries, size).T * STRIDE / stride, jax.nn.one_hot(movers, size).T
+    return {
+        "weights": jax.nn.one_hot(entries, size).T * STRIDE / stride,
+        "movers": jax.nn.one_hot(movers, size).T,
+    }

@@ -5,7 +5,7 @@ actions that risk its control, and when it explores it prefers those that lead o
 """
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NotRequired, TypedDict
 
 import jax
 import jax.numpy as jnp
@@ -18,7 +18,8 @@ from eddict.learning.unroll import Unroll
 from eddict.methods.avatar import WIDE, Avatar
 from eddict.methods.axes import Axes
 from eddict.methods.foresight import Foresight, Outlook
-from eddict.methods.locator import Locator
+from eddict.methods.hashing import scramble
+from eddict.methods.locator import STRIDE, Locator
 from eddict.methods.offset_method import OffsetMethod
 from eddict.methods.rarity import Rarity
 from eddict.methods.trail import Trail, walked
@@ -29,11 +30,13 @@ OTHERS = 32  # bytes that `senses` watches
 PROGRESS_SCALE = 3.0  # lifts a step's progress above Q's noise
 ERRAND_CAUTION = 0.1  # the share of `caution` in an option that has a goal to meet
 BOREDOM = 25.0  # steps in one place after which caution has halved
+PACE_STEPS = 10  # that `inertia` looks back over
 
 
-class Memory(NamedTuple):
+class Memory(TypedDict):
     goal: jax.Array
     trail: Trail
+    pace: NotRequired[jax.Array]  # [B, d], with `inertia`: the recent mean move, in strides
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,16 @@ class Scout(OffsetMethod):
     control_discount: float = setting(0.97, "with survey: γ of the value of control", 0, 0.999)
     drive: float = setting(0.0, "with survey: how much more control is worth in rare places", 0, 1)
     wanderlust: float = setting(12.0, "with survey: weight of a step's novelty, at the frontier", 0)
+    inertia: float = setting(0.0, "with survey: weight of keeping on in the same direction", 0)
     restlessness: float = setting(0.0, "with survey: weight of a whim, where it has lingered", 0)
 
     presets: ClassVar[Presets] = {
         "fast atari": {
             "survey": 10_000,
             "senses": True,
-            "control_discount": 0.985,
-            "drive": 0.9,
+            "control_discount": 0.98,
+            "drive": 0.7,
+            "inertia": 5.0,
             "restlessness": 10.0,
             "haste": 0.2,
             "explore": "frontier",
@@ -79,7 +84,10 @@ class Scout(OffsetMethod):
 
     def memory(self, n: int) -> Any:
         goal = super().memory(n)
-        return Memory(goal, Trail.empty(n, self.code_dim)) if self.survey else goal
+        if not self.survey:
+            return goal
+        memory = Memory(goal=goal, trail=Trail.empty(n, self.code_dim))
+        return memory | {"pace": jnp.zeros_like(goal)} if self.inertia else memory
 
     def act(self, heads: Heads, memory: Any, step: Step) -> Intent:
         if not self.survey:
@@ -87,18 +95,16 @@ class Scout(OffsetMethod):
         seen = self._look(heads, step.frames, step.features[:, None])
         code, outlook = jax.tree.map(lambda x: x[:, 0], seen)
         # The goal moves with a jump, or leaving a room would be the worst of moves.
-        intent = self.pursue(code, memory.goal + memory.trail.jump_to(code), step)
-        trail = memory.trail.extend(code, outlook.helpless)
+        intent = self.pursue(code, memory["goal"] + memory["trail"].jump_to(code), step)
+        after = Memory(goal=intent.memory, trail=memory["trail"].extend(code, outlook.helpless))
+        if self.inertia:
+            move = walked(code - memory["trail"].code) / STRIDE
+            after["pace"] = memory["pace"] + (move - memory["pace"]) / PACE_STEPS
 
-        tedium, whim = 1 + trail.staleness / BOREDOM, _whim(step, outlook.risk.shape[1])
-        danger = self.caution * outlook.risk / tedium
-        # Whims get it out of the loops that a wrong forecast would hold it in for ever.
-        urge = self.wanderlust * trail.novelty(outlook.move)
-        urge += self.restlessness * jnp.log(tedium) * whim
-        steered = jnp.reshape(step.steered, (-1, 1))
-        bias = jnp.where(steered, urge - danger, -ERRAND_CAUTION * danger)
+        whim = _whim(step, outlook.risk.shape[1])
+        bias = self._bias(outlook, after, whim, jnp.reshape(step.steered, (-1, 1)))
         bias = jnp.where(heads["axes"].is_surveying(), 1e6 * whim, bias)
-        return intent._replace(memory=Memory(intent.memory, trail), bias=bias)
+        return intent._replace(memory=after, bias=bias)
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         if not self.survey:
@@ -106,7 +112,10 @@ class Scout(OffsetMethod):
         codes, outlook = self._look(heads, unroll.frames, features)
         heads["axes"].observe(unroll)
         moves = walked(jnp.diff(codes, axis=1))
-        worth = 1 - self.drive * (1 - heads["rarity"](codes[:, 1:])) if self.drive else 1.0
+        worth: jax.Array | float = 1.0
+        if self.drive:
+            rarity = heads["rarity"](codes, heads["axes"].scenes(unroll.frames))
+            worth -= self.drive * (1 - rarity[:, 1:])
         lesson = self.judge(jnp.concatenate([codes[:, :1], moves], axis=1).cumsum(1), unroll)
         return lesson._replace(
             reward=PROGRESS_SCALE * lesson.reward,
@@ -121,6 +130,19 @@ class Scout(OffsetMethod):
         codes = heads["axes"](frames)
         around = heads["axes"].surroundings(frames, codes) if self.senses else None
         return codes, heads["foresight"](features, codes, around)
+
+    def _bias(
+        self, outlook: Outlook, memory: Memory, whim: jax.Array, steered: jax.Array
+    ) -> jax.Array:
+        """[B, A]: what is added to Q."""
+        tedium = 1 + memory["trail"].staleness / BOREDOM
+        danger = self.caution * outlook.risk / tedium
+        urge = self.wanderlust * memory["trail"].novelty(outlook.move)
+        # Whims get it out of the loops that a wrong forecast would hold it in for ever.
+        urge += self.restlessness * jnp.log(tedium) * whim
+        if self.inertia:
+            urge += self.inertia * jnp.sum(outlook.move / STRIDE * memory["pace"][:, None], -1)
+        return jnp.where(steered, urge - danger, -ERRAND_CAUTION * danger)
 
     def _locator(self, spaces: Spaces) -> Locator:
         if self.sees_bytes(spaces) and spaces.dtype != "uint8":
@@ -140,6 +162,4 @@ def _whim(step: Step, num_actions: int) -> jax.Array:
     """[B, A], one-hot: a random action, which is held. The option's offset is its seed."""
     seeds = jax.lax.bitcast_convert_type(step.draw[:, 0].astype(jnp.float32), jnp.uint32)
     hold = jnp.floor(step.elapsed * HOLDS + 1e-4).astype(jnp.uint32)
-    mixed = (seeds + hold) * jnp.uint32(0x9E3779B1)
-    mixed = (mixed ^ mixed >> 15) * jnp.uint32(0x85EBCA6B)
-    return jax.nn.one_hot((mixed >> 16) % num_actions, num_actions)
+    return jax.nn.one_hot(scramble(seeds + hold) % num_actions, num_actions)
