@@ -56,7 +56,8 @@ class Light(Torso):
         x = frames[:, self.stack - recent :]
         for inner in (x.shape[3] * x.shape[4], x.shape[4]):  # pair rows, then columns
             pairs = x.reshape(*x.shape[:2], -1, 2, inner)
-            x = (pairs[..., 0, :] + pairs[..., 1, :]) / 2
+            # Fused into one loop, the two halvings take a CPU three times as long.
+            x = jax.lax.optimization_barrier((pairs[..., 0, :] + pairs[..., 1, :]) / 2)
         return windows(self.dense(x), recent)
 
 

@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -36,28 +35,26 @@ class Avatar(Locator):
         self.tallies = self.variable(STATS, "tallies", jnp.zeros, (3, PATTERNS))
         self.scores = self.variable(STATS, "scores", jnp.zeros, PATTERNS)
 
-    @nn.nowrap
-    def _screens(self, frames: jax.Array, back: int = 0) -> jax.Array:
-        """[B * S, H, W]: the newest screen of each observation, or the one `back` before it."""
-        count = frames.shape[1] - self.stack + 1
-        screens = frames[:, max(self.stack - 1 - back, 0) :][:, :count].max(-1)
-        return screens.reshape(-1, *screens.shape[2:])
-
     def __call__(self, frames: jax.Array) -> jax.Array:
-        place = _find(self._screens(frames), self.scores.value) - np.array(frames.shape[2:4]) / 2
+        screens = jax.lax.collapse(frames[:, self.stack - 1 :].max(-1), 0, 2)
+        place = _find(screens, self.scores.value) - np.array(frames.shape[2:4]) / 2
         return place[:, ::-1].reshape(len(frames), -1, 2) * (STRIDE / PACE)
 
     def surroundings(self, frames: jax.Array, codes: jax.Array) -> jax.Array:
         """The pixels around the avatar, and how they have just changed."""
-        place = codes.reshape(-1, 2)[:, ::-1] * (PACE / STRIDE) + np.array(frames.shape[2:4]) / 2
-        margins = ((0, 0), (WIDE // 2, WIDE // 2), (WIDE // 2, WIDE // 2))
-        now, before = (
-            _crop(jnp.pad(self._screens(frames, back), margins), place, WIDE, WIDE) / 64 - 1
-            for back in (0, 1)
-        )
-        close = slice((WIDE - CLOSE) // 2, (WIDE + CLOSE) // 2)
-        views = _pool(now) / 4, _pool(now - before) / 2, now[:, close, close]
-        return jnp.concatenate([view.reshape(*codes.shape[:2], -1) for view in views], axis=-1)
+        batch, count, height, width, _ = frames.shape
+        place = codes * (PACE / STRIDE) + np.array([width, height]) / 2
+        column, row = jnp.moveaxis(jnp.round(place).astype(jnp.int32)[..., None, None], 2, 0)
+        newest = np.arange(batch * count).reshape(batch, count, 1, 1)[:, self.stack - 1 :]
+
+        def view(screen: np.ndarray, side: int, stride: int) -> jax.Array:
+            span = np.arange(-side // 2, side // 2, stride)
+            rows = screen * height + jnp.clip(row + span[:, None], 0, height - 1)
+            pixels = rows * width + jnp.clip(column + span, 0, width - 1)
+            return _look_up(frames.max(-1).ravel(), pixels).reshape(*codes.shape[:2], -1) / 64 - 1
+
+        wide, before = view(newest, WIDE, 2), view(newest - (self.stack > 1), WIDE, 2)
+        return jnp.concatenate([view(newest, CLOSE, 1), wide, 2 * (wide - before)], axis=-1)
 
     def take_in(self, unroll: Unroll, share: jax.Array) -> None:
         """Goes on after the survey, since new rooms have new patterns."""
@@ -100,16 +97,18 @@ def _tally(screens: jax.Array, weights: jax.Array | float = 1.0) -> jax.Array:
 
 def _find(screens: jax.Array, scores: jax.Array) -> jax.Array:
     """[N, 2] rows and columns: the best 8x8 patch, found coarsely, then its scores' centroid."""
-
-    def look_up(patterns: jax.Array) -> jax.Array:
-        return scores.at[patterns].get(mode="promise_in_bounds")
-
-    heat = _pool(look_up(_patterns(screens, stride=2)))
+    heat = _look_up(scores, _patterns(screens, stride=2))
+    heat = heat[:, :-1:2] + heat[:, 1::2]
+    heat = heat[:, :, :-1:2] + heat[:, :, 1::2]
     heat = heat[:, 1:] + heat[:, :-1]
     heat = heat[:, :, 1:] + heat[:, :, :-1]
-    best = jnp.stack(jnp.divmod(heat.reshape(len(heat), -1).argmax(1), heat.shape[2]), axis=1)
+    # Two plain reductions take a CPU a fraction of the time of `argmax`.
+    cells = np.arange(heat[0].size).reshape(heat.shape[1:])
+    best = jnp.where(heat == heat.max((1, 2), keepdims=True), cells, 0).max((1, 2))
+    best = jnp.stack(jnp.divmod(best, heat.shape[2]), axis=1)
     corner = jnp.clip(4 * best - 2, 0, np.array(screens.shape[1:]) - CLOSE - 1)
-    mass = jnp.maximum(look_up(_patterns(_crop(screens, corner, CLOSE + 1, CLOSE + 1))), 1e-12)
+    close = _patterns(_crop(screens, corner, CLOSE + 1, CLOSE + 1))
+    mass = jnp.maximum(_look_up(scores, close), 1e-12)
     moments = [(mass.sum(axis) * np.arange(CLOSE)).sum(1) for axis in (2, 1)]
     return corner + 0.5 + jnp.stack(moments, axis=1) / mass.sum((1, 2))[:, None]
 
@@ -134,7 +133,5 @@ def _crop(screens: jax.Array, corners: jax.Array, rows: int, columns: int) -> ja
     return jax.vmap(crop)(screens, jnp.round(corners).astype(jnp.int32))
 
 
-def _pool(x: jax.Array) -> jax.Array:
-    """[N, H, W] -> the sums of its 2x2 blocks."""
-    x = x[:, :-1:2] + x[:, 1::2]
-    return x[:, :, :-1:2] + x[:, :, 1::2]
+def _look_up(table: jax.Array, indices: jax.Array) -> jax.Array:
+    return table.at[indices].get(mode="promise_in_bounds", wrap_negative_indices=False)

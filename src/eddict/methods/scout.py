@@ -54,7 +54,6 @@ class Scout(OffsetMethod):
 
     presets: ClassVar[Presets] = {
         "fast atari": {
-            "survey": 10_000,
             "senses": True,
             "control_discount": 0.98,
             "drive": 0.7,
@@ -64,7 +63,8 @@ class Scout(OffsetMethod):
             "explore": "frontier",
             "frontier_share": 0.7,
         },
-        "fast atari pixels": {"survey": 5_000, "replay_size": 16_384},
+        "fast atari ram": {"survey": 8_000, "batch_size": 32, "replay_ratio": 3},
+        "fast atari pixels": {"survey": 5_000, "replay_ratio": 2, "replay_size": 16_384},
     }
 
     def sees_bytes(self, spaces: Spaces) -> bool:

@@ -15,7 +15,13 @@ class TaskEddict(TaskMethod):
     guide_share: float = setting(0.5, "EDDICT's chance of playing each option", 0, 1)
     guide_agent: str = setting("", "a trained run to explore with, instead of training one")
 
-    presets: ClassVar[Presets] = {"fast": {"frontier_share": 0.9}, "fast world": {"envs": 16}}
+    presets: ClassVar[Presets] = {
+        "fast": {"frontier_share": 0.9},
+        "fast world": {"envs": 16},
+        # The task learns as `task` does, rather than with EDDICT's lighter replay.
+        "fast atari": {"replay_ratio": 4},
+        "fast atari ram": {"batch_size": 16},
+    }
 
     @property
     def guide(self) -> Guide:

@@ -48,19 +48,19 @@ def read_design(path: Path, overrides: Mapping[str, Any], scale: float = 1.0) ->
         raise UsageError(f"scale must be above 0, not {scale}")
     common = settings_in(read_document(path), path)
     title, about = (str(common.pop(name, "")) for name in _TEXTS)
-    specials = common.pop("for", {})
+    specials, changes = common.pop("for", {}), _changes(common.pop("variant", [{}]), path)
     envs, method_names, seeds = (_axis(common, overrides, *item) for item in _AXES.items())
     overrides = {name: value for name, value in overrides.items() if name not in _AXES.values()}
     seeds = list(dict.fromkeys(map(_SHARED["seed"].read, seeds)))
     tables = _tables(specials, path)
 
     known = {method: _settings_of(method) for method in map(str, method_names)}
-    _check_keys([common, *tables.values()], known, path)
+    _check_keys([common, *tables.values(), *changes], known, path)
     if unused := sorted(overrides.keys() - set().union(*known.values())):
         raise UsageError(f"no method of this study has the setting {unused[0]}")
     variants: dict[str, tuple[Settings, Config]] = {}
-    for env, (method, names) in itertools.product(map(str, envs), known.items()):
-        special = tables.get(_identity(env), {}) | tables.get(_identity(method), {})
+    for change, env, (method, names) in itertools.product(changes, map(str, envs), known.items()):
+        special = tables.get(_identity(env), {}) | tables.get(_identity(method), {}) | change
         chosen = {k: v for k, v in (common | special | overrides).items() if k in names}
         sweeps = {name: values for name, values in chosen.items() if isinstance(values, list)}
         if (len(variants) + math.prod(map(len, sweeps.values()))) * len(seeds) > MAX_RUNS:
@@ -68,7 +68,7 @@ def read_design(path: Path, overrides: Mapping[str, Any], scale: float = 1.0) ->
         for point in _points(sweeps):
             settings, config = _variant(chosen | point | {"env": env, "method": method}, scale)
             implied = [name for name in settings if name not in {*chosen, *_SCALED}]
-            variants[_name(settings, [*implied, *point])] = settings, config
+            variants[_name(settings, [*implied, *point, *change.keys() & names])] = settings, config
     runs = [
         Run(f"{name}-seed{seed}", settings | {"seed": seed}, config)
         for seed in seeds
@@ -92,6 +92,13 @@ def _tables(specials: Any, path: Path) -> dict[str, Settings]:
     if not isinstance(specials, dict) or not all(isinstance(t, dict) for t in specials.values()):
         raise UsageError(f"{path}: `for` must hold tables, such as [for.diayn]")
     return {_identity(name): settings_in(table, path) for name, table in specials.items()}
+
+
+def _changes(variants: Any, path: Path) -> list[Settings]:
+    """The settings of each `[[variant]]`."""
+    if not (isinstance(variants, list) and variants and all(isinstance(t, dict) for t in variants)):
+        raise UsageError(f"{path}: `variant` must be tables, each headed [[variant]]")
+    return [settings_in(table, path) for table in variants]
 
 
 def _identity(name: str) -> str:

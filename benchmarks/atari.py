@@ -1,0 +1,133 @@
+"""Exploration on Atari. It continues its studies in runs/, and fills results/ and pretrained/."""
+
+import json
+import math
+import shutil
+import statistics
+import tomllib
+from pathlib import Path
+
+from common import Summary, header, main, row, spread
+
+import eddict
+from eddict.reporting.published import CONTROLS, published
+
+ROOT = Path(__file__).parents[1]
+
+
+def _study(name: str) -> dict[Path, Summary]:
+    """Each run's folder, and its summary under the settings that tell it from the others."""
+    out = ROOT / "runs" / name
+    eddict.study(ROOT / "studies" / f"{name}.toml", out=out)
+    runs = {}
+    for folder in (out / run for run in json.loads((out / "study.json").read_bytes())["runs"]):
+        config = tomllib.loads((folder / "config.toml").read_text(encoding="utf-8"))
+        names = {"run": folder.name} | {key: config[key] for key in ("env", "method", "seed")}
+        runs[folder] = names | json.loads((folder / "summary.json").read_bytes())
+    return runs
+
+
+def _publish(name: str, runs: dict[Path, Summary]) -> None:
+    lines = (json.dumps(summary) + "\n" for summary in runs.values())
+    (ROOT / "results" / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
+
+
+def _of(runs: dict[Path, Summary], **wanted: object) -> dict[Path, Summary]:
+    return {folder: run for folder, run in runs.items() if wanted.items() <= run.items()}
+
+
+def _column(runs: dict[Path, Summary], key: str) -> list[float]:
+    return [run[key] for run in runs.values()]
+
+
+def _mean(runs: dict[Path, Summary], key: str, digits: int = 0) -> str:
+    return f"{statistics.mean(_column(runs, key)):z,.{digits}f}"
+
+
+def _coverage(runs: dict[Path, Summary]) -> str:
+    values = _column(runs, "episodic_coverage")
+    span = f" ({min(values):,.0f} to {max(values):,.0f})" if len(values) > 1 else ""
+    return _mean(runs, "episodic_coverage") + span
+
+
+def _r2(runs: dict[Path, Summary]) -> str:
+    return ", ".join(
+        f"{min(axis):z.2f}" for axis in zip(*_column(runs, "position_r2"), strict=True)
+    )
+
+
+def _paper(game: str) -> list[str]:
+    """The episodic coverage of the paper's EDDICT, and of its best method."""
+    final = [q.figures["episodic_coverage"].value for q in published(game) if q.source == "paper"]
+    return [f"{final[0]:,.0f}", f"{max(final):,.0f}"] if final else ["-", "-"]
+
+
+def _play_as_long(folder: Path, control: Summary, frames: int) -> Summary:
+    """A control's lifetime coverage, in whole episodes that last at least `frames`."""
+    while control["eval_frames"] < frames:
+        episodes = math.ceil(1.02 * control["episodes"] * frames / control["eval_frames"])
+        control = eddict.load(folder).evaluate(episodes).figures()
+    return {f"matched_{key}": control[key] for key in ("lifetime_coverage", "eval_frames")}
+
+
+def ram() -> None:
+    runs = _study("fast_atari")
+    for folder, run in runs.items():
+        if run["method"] in CONTROLS:
+            [rival] = _of(runs, env=run["env"], seed=run["seed"], method="eddict").values()
+            run |= _play_as_long(folder, run, rival["eval_frames"])
+    _publish("fast_atari", runs)
+
+    games = {
+        game: [_of(runs, env=game, method=method) for method in ("eddict", *CONTROLS)]
+        for game in _column(runs, "env")
+    }
+    header("Game", "`eddict`", "Paper's EDDICT", "Paper's best", "`random`", "`random_held`")
+    for game, (ours, *controls) in games.items():
+        row(
+            game, _coverage(ours), *_paper(game), *(_mean(c, "episodic_coverage") for c in controls)
+        )
+    header("Game", "Lifetime", *(f"`{c}`" for c in CONTROLS), "Steps", "Return", "Code error", "R²")
+    for game, (ours, *controls) in games.items():
+        row(
+            game,
+            _mean(ours, "lifetime_coverage"),
+            *(_mean(control, "matched_lifetime_coverage") for control in controls),
+            *(_mean(ours, key) for key in ("episode_steps", "return")),
+            _mean(ours, "code_error", 2),
+            _r2(ours),
+        )
+        median = sorted(ours, key=lambda folder: runs[folder]["episodic_coverage"])[len(ours) // 2]
+        shutil.copytree(median / "agent", ROOT / "pretrained" / game, dirs_exist_ok=True)
+    seconds = _column(_of(runs, method="eddict"), "train_seconds")
+    print("\nSeconds of training a run:", spread(seconds, 0))
+
+
+def pixels() -> None:
+    runs = _study("fast_atari_pixels")
+    _publish("fast_atari_pixels", runs)
+    header(
+        "Game", "`eddict`", "Paper's EDDICT", "Paper's best", "Lifetime", "Steps", "Return", "R²"
+    )
+    for game in dict.fromkeys(_column(runs, "env")):
+        ours = _of(runs, env=game)
+        others = (_mean(ours, key) for key in ("lifetime_coverage", "episode_steps", "return"))
+        row(game, _coverage(ours), *_paper(game), *others, _r2(ours))
+
+
+def ablation() -> None:
+    runs = _study("fast_atari_ablation")
+    _publish("fast_atari_ablation", runs)
+    for run in runs.values():
+        run["variant"] = run["run"].partition("-eddict-")[2].rpartition("-seed")[0]
+    games = list(dict.fromkeys(_column(runs, "env")))
+    header("Variant", *(title for game in games for title in (game, "Lifetime", "Return")))
+    for variant in dict.fromkeys(_column(runs, "variant")):
+        cells = []
+        for ours in (_of(runs, env=game, variant=variant) for game in games):
+            cells += _coverage(ours), _mean(ours, "lifetime_coverage"), _mean(ours, "return")
+        row(f"`{variant}`", *cells)
+
+
+if __name__ == "__main__":
+    main(ram, pixels, ablation)
