@@ -40,9 +40,11 @@ def test_caution_saves_lives_and_wanderlust_covers_ground(agent):
     assert whole["episodic_coverage"] > 1.3 * figures(agent, wanderlust=0)["episodic_coverage"]
 
 
-def test_a_survey_of_pixels_is_refused():
-    with pytest.raises(eddict.UsageError, match="must be 0 for pixels"):
-        eddict.train("pong", survey=100)
+def test_what_a_survey_cannot_do_is_refused():
+    with pytest.raises(eddict.UsageError, match="code_dim must be 2; otherwise choose survey 0"):
+        eddict.train("pong", code_dim=4)
+    with pytest.raises(eddict.UsageError, match="senses needs observations of bytes"):
+        eddict.train("u_maze", survey=100, senses=True)
 
 
 def test_risk_and_helplessness_by_hand():

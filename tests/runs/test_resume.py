@@ -19,7 +19,7 @@ GAME = {"env": "breakout", "sticky_actions": 0.25, "frames": 8000, "log_every": 
 CASES = {
     "maze": {"frames": 40_000, "eval_every": 8000, "log_every": 1500, "replay_size": 100},
     "guided": {"method": "task_eddict", "env": "distractor", "weight_period": 60},
-    "pixels": {**GAME, "eval_every": 2000, "replay_size": 50, "replay_ratio": 1},
+    "pixels": {**GAME, "eval_every": 2000, "replay_size": 50, "replay_ratio": 1, "survey": 20},
     "memory": {**GAME, "obs": "ram", "survey": 20, "replay_on": "device"},
     "own": {"env": "toys:SavedLine", "episode_steps": 70},
     "point_mass": {"env": "point_mass", "frames": 800},
@@ -82,16 +82,23 @@ def test_a_run_keeps_the_defaults_that_it_began_with(tmp_path, monkeypatch):
     assert RunFolder(tmp_path).read_config()["learning_rate"] == 2e-3
 
 
-def test_a_run_of_format_1_opens_and_goes_on(tmp_path):
-    run = shutil.copytree(FIXTURES / "run_format_1", tmp_path / "run")
+@pytest.mark.parametrize(
+    ("name", "frames", "own"),
+    [
+        ("run_format_1", 640, {"env": "pong"}),
+        ("run_0.2.0", 1280, {"env": "ms_pacman", "survey": 20}),
+    ],
+)
+def test_a_run_of_format_1_opens_and_goes_on(name, frames, own, tmp_path):
+    run = shutil.copytree(FIXTURES / name, tmp_path / "run")
     before = timeless_log(run)
-    assert eddict.load(run).frames == 640
+    assert eddict.load(run).frames == frames
     settings = {"envs": 2, "width": 4, "batch_size": 2, "log_every": 100, "eval_episodes": 1}
-    agent = eddict.train("pong", obs="ram", frames=1280, out=run, quiet=True, **settings)
+    agent = eddict.train(**own, obs="ram", frames=2 * frames, out=run, quiet=True, **settings)
     after = timeless_log(run)
-    assert agent.frames == 1280
+    assert agent.frames == 2 * frames
     assert after[: len(before)] == before
-    assert [line["frames"] for line in after] == list(range(160, 1281, 160))
+    assert [line["frames"] for line in after] == list(range(160, 2 * frames + 1, 160))
     assert "restarted_episodes" not in after[-1]
 
 

@@ -41,6 +41,19 @@ def test_a_file_as_people_save_it_is_the_same_study(runs_of, text):
     assert runs_of(text) == runs_of(SMALLEST)
 
 
+def test_each_variant_changes_its_own_settings_and_repeats_no_run(runs_of):
+    variants = "[[variant]]\n[[variant]]\nhaste = 0\n[[variant]]\nwidth = 8\nframes = 9\n"
+    assert list(runs_of(SMALLEST + variants, seed=0, env="u_maze")) == [
+        "u_maze-eddict-seed0",
+        "u_maze-rnd-seed0",
+        "u_maze-eddict-haste=0.0-seed0",
+        "u_maze-eddict-frames=9-width=8-seed0",
+        "u_maze-rnd-frames=9-width=8-seed0",
+    ]
+    with pytest.raises(UsageError, match=r"each headed \[\[variant]]"):
+        runs_of(SMALLEST + "[variant]\nwidth = 8\n")
+
+
 def test_a_sweep_applies_to_the_methods_that_have_the_setting(runs_of):
     runs = runs_of(SMALLEST + "code_dim = [2, 4]\n[for.RND]\nframes = 7\n", seed=5, env="u_maze")
     assert {name: run["frames"] for name, run in runs.items()} == {
