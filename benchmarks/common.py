@@ -43,10 +43,10 @@ def train(*flags: object) -> Summary:
         return summary
 
 
-def rate(step: Callable[[], int]) -> float:
+def rate(step: Callable[[], int], turn: float = SECONDS) -> float:
     """Calls `step` for one turn. It returns how much it did."""
     done, start = 0, time.perf_counter()
-    while (seconds := time.perf_counter() - start) < SECONDS:
+    while (seconds := time.perf_counter() - start) < turn:
         done += step()
     return done / seconds
 

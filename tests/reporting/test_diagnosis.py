@@ -26,3 +26,9 @@ def test_each_fault_is_named_alone(tmp_path, figures, accuracy, words):
     write_run(tmp_path / "run", figures, [{"frames": 1, "train_accuracy": accuracy}], skills=10)
     [finding] = diagnose(groups_in(tmp_path))
     assert words in finding
+
+
+@pytest.mark.parametrize(("replayed", "findings"), [(0.3, 0), (0.5, 1)])
+def test_changes_of_room_are_not_taken_for_lack_of_control(tmp_path, replayed, findings):
+    write_run(tmp_path / "run", {"code_error": 0.9}, [{"frames": 1, "train_code_error": replayed}])
+    assert len(list(diagnose(groups_in(tmp_path)))) == findings

@@ -8,8 +8,8 @@ import numpy as np
 from eddict.acting.actor import Actor
 from eddict.acting.driver import Rollout
 from eddict.acting.evaluation import Episode, Evaluation, Options
+from eddict.acting.logbook import Logbook, join
 from eddict.acting.policy import Policy
-from eddict.acting.survey import Survey, join
 from eddict.envs.spec import EnvSpec
 from eddict.learning.network import Weights
 from eddict.learning.offsets import draw_offsets
@@ -69,7 +69,7 @@ class Evaluator(Stateful):
         playing = [Episode() for _ in explores]
         finished: list[Episode] = []
         options: list[Options] = []
-        survey = Survey(self._spec, explores, self._rng)
+        logbook = Logbook(self._spec, explores, self._rng)
         rounds = 0
         while remaining.any() and rounds < max_rounds:
             rounds += 1
@@ -77,7 +77,7 @@ class Evaluator(Stateful):
             rollout = self._actor.play(weights, restart, live)
             if rollout.codes is not None:
                 options += self._options(rollout, rollout.codes)
-            survey.add(rollout)
+            logbook.add(rollout)
             restart = live & ~explores & endless
             for i in np.flatnonzero(rollout.lost).tolist():  # half an episode must not count
                 playing[i], restart[i], live[i] = Episode(), True, False
@@ -92,7 +92,7 @@ class Evaluator(Stateful):
         if self._scattered:
             frames, truth = self._scattered
             codes = self._policy.encode(weights, frames[:, None])
-            survey.scatter(frames, truth, None if codes is None else np.asarray(codes)[:, 0])
+            logbook.scatter(frames, truth, None if codes is None else np.asarray(codes)[:, 0])
         played = finished + playing[:ENVS]
         return Evaluation(
             frames=sum(episode.steps for episode in played) * self._spec.action_repeat,
@@ -100,9 +100,9 @@ class Evaluator(Stateful):
             episodes=finished if len(finished) == episodes else [],
             cells=set().union(*(episode.cells for episode in played)) or None,
             options=join(options),
-            map=survey.map(),
-            track=survey.track(),
-            snapshots=survey.snapshots(),
+            map=logbook.map(),
+            track=logbook.track(),
+            snapshots=logbook.snapshots(),
         )
 
     def close(self) -> None:

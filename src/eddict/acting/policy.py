@@ -90,6 +90,7 @@ class Policy:
         soft = self.temperature or (self.guided and self.guided.temperature)
         return rng.random((n, self.steps), np.float32) if soft else None
 
+    @functools.lru_cache(32)  # noqa: B019  (a policy holds only settings)
     def layout(self) -> Unroll:
         """The shapes and types of one row of this policy's unrolls."""
         method, spaces = self.network.method, self.network.spaces

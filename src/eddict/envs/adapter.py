@@ -16,7 +16,7 @@ PositionFunction = Callable[[Env, Any, dict[str, Any]], Any]  # (env, obs, info)
 
 
 @dataclass(frozen=True)
-class Locator:
+class PositionReader:
     """Reads the true position, for coverage."""
 
     source: str | PositionFunction  # a key of the info or the observation, "obs", or a function
@@ -53,12 +53,12 @@ class Adapter(gymnasium.Env[np.ndarray, int]):
         name: str,
         factory: Callable[[], Env],
         interface: Interface,
-        locator: Locator | None,
+        reader: PositionReader | None,
         truth: bool = False,
     ) -> None:
         self._name, self._env = name, factory()
         self._observations, self._actions = interface.observations, interface.actions
-        self._locator = locator if truth else None
+        self._reader = reader if truth else None
         # Any other wrapper may have a state that the environment knows nothing of.
         limited = type(self._env) is gymnasium.wrappers.TimeLimit
         self._inner: Any = self._env.env if limited else self._env  # type: ignore[attr-defined]
@@ -96,7 +96,7 @@ class Adapter(gymnasium.Env[np.ndarray, int]):
     def _translate(self, obs: Any, info: dict[str, Any]) -> tuple[np.ndarray, dict[str, Any]]:
         try:
             frame = self._observations.convert_one(obs)
-            return frame, self._locator(self._env, obs, info) if self._locator else {}
+            return frame, self._reader(self._env, obs, info) if self._reader else {}
         except UsageError as error:
             where = f"{self._name}, at step {self._steps} of an episode"
             raise UsageError(f"{where}: {error}") from None

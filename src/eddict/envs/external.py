@@ -14,7 +14,7 @@ from gymnasium.envs.registration import find_highest_version, load_env_creator, 
 
 from eddict.envs import user_code
 from eddict.envs.actions import read_action_space
-from eddict.envs.adapter import Adapter, Env, Locator, PositionFunction
+from eddict.envs.adapter import Adapter, Env, PositionFunction, PositionReader
 from eddict.envs.observations import read_observation_space
 from eddict.envs.spec import EnvSettings, EnvSpec, Interface, Simulator, Spaces
 from eddict.errors import UsageError, unknown
@@ -75,7 +75,7 @@ def specify(
     if position is None and user_code.is_code(settings.position):
         position = user_code.resolve(settings.position)
     source = position or settings.position
-    locator = Locator(source, settings.cell_size) if source else None
+    reader = PositionReader(source, settings.cell_size) if source else None
 
     with user_code.blaming(settings.env):
         build = functools.partial(_build, factory or _factory(settings.env), settings)
@@ -83,12 +83,12 @@ def specify(
             observations = read_observation_space(env.observation_space)
             interface = Interface(observations, read_action_space(env.action_space))
             # One step now, so that what is plainly broken is refused before anything is written.
-            trial = Adapter(settings.env, lambda: env, interface, locator, truth=True)
+            trial = Adapter(settings.env, lambda: env, interface, reader, truth=True)
             trial.reset(seed=0)
             truth = trial.step(0)[4]
             time_limit = _own_time_limit(env)
 
-    make = functools.partial(Adapter, settings.env, build, interface, locator)
+    make = functools.partial(Adapter, settings.env, build, interface, reader)
     try:
         cloudpickle.dumps(make)
     except Exception as error:

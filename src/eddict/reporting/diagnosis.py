@@ -56,7 +56,10 @@ def faults(run: Run) -> Iterator[tuple[Fault, float]]:
         spread = float(np.sqrt(run.states.codes.var(axis=0).sum()))
         if spread < COLLAPSED_SPREAD:
             yield COLLAPSED, spread
-    if (error := figures.get("code_error", 0)) > CHANCE_ERROR:
+    # The evaluator's error counts a change of room as a miss, and that on replay may not.
+    replayed = run.curves.get("train_code_error")
+    error = figures.get("code_error", 0)
+    if min(error, replayed.values[-3:].mean() if replayed else error) > CHANCE_ERROR:
         yield NO_CONTROL, error
     skills, accuracy = run.settings.get("skills"), run.curves.get("train_accuracy")
     if run.finished and accuracy and isinstance(skills, int):

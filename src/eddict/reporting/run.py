@@ -1,7 +1,6 @@
 """One run, as a report reads it. What is damaged is left out and noted, not raised."""
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from safetensors import SafetensorError
 from eddict.acting.evaluation import Map
 from eddict.errors import UsageError
 from eddict.runs.exhibits import read_codes
-from eddict.runs.folder import RunFolder
+from eddict.runs.folder import RunFolder, numbers_in
 from eddict.runs.footage import Footage
 
 _DAMAGE = (
@@ -52,7 +51,7 @@ class Run:
         folder = RunFolder(path)
         run = cls(name, folder, _read_settings(folder))
         with run._reading(folder.summary):
-            figures = dict(_numbers(folder.read_summary()))
+            figures = dict(numbers_in(folder.read_summary()))
             if "train_frames" not in figures:
                 raise ValueError("it has no train_frames")
             run.figures = figures
@@ -60,7 +59,7 @@ class Run:
         with run._reading(folder.metrics):
             for line in folder.read_metrics():
                 frames = int(line["frames"])
-                for metric, value in _numbers(line):
+                for metric, value in numbers_in(line):
                     points[metric] += frames, value
         run.curves = {metric: Curve(*np.reshape(xy, (-1, 2)).T) for metric, xy in points.items()}
         with run._reading(folder.codes):
@@ -115,14 +114,6 @@ def _read_settings(folder: RunFolder) -> dict[str, Any]:
         name: value if isinstance(value, str | int | float) else json.dumps(value, default=str)
         for name, value in settings.items()
     }
-
-
-def _numbers(record: dict[str, Any]) -> Iterator[tuple[str, float]]:
-    for name, value in record.items():
-        if isinstance(value, list):
-            yield from _numbers({f"{name}/{index}": item for index, item in enumerate(value)})
-        elif isinstance(value, int | float) and math.isfinite(value):
-            yield name, value
 
 
 def _check_codes(codes: np.ndarray, columns: Any) -> None:

@@ -1,13 +1,14 @@
 """Fits a run into memory before it starts, rather than failing hours in."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import jax
 import numpy as np
 
 from eddict import machine
 from eddict.envs.spec import Simulator
-from eddict.envs.user_code import blaming
+from eddict.envs.trial import play_at_random
 from eddict.errors import UsageError
 from eddict.learning.packing import pack
 from eddict.learning.parts import Parts
@@ -25,6 +26,14 @@ _TRAINED_FLOATS = 5e8  # of activations, a core and second
 _SAMPLED_UNROLLS = 16
 _PACKING_MARGIN = 2.5  # a trained agent sees busier screens than a random one
 _DEVICE_SHARE = 0.8  # of a GPU's memory, for the replay and the learner together
+
+
+class _Sizes(NamedTuple):
+    """In bytes."""
+
+    unroll: int  # before packing
+    learners: float
+    fixed: float  # all on the host but replay
 
 
 def fit(config: Config) -> tuple[Config, int]:
@@ -63,9 +72,8 @@ def fit(config: Config) -> tuple[Config, int]:
 
 def demand(config: Config) -> float:
     """About the bytes of memory that the run grows to."""
-    return _sizes(config)[2] + min(config.learner.replay_size, _fillable(config)) * stored_bytes(
-        config
-    )
+    rows = min(config.learner.replay_size, _fillable(config))
+    return _sizes(config).fixed + rows * stored_bytes(config)
 
 
 def stored_bytes(config: Config) -> int:
@@ -74,31 +82,21 @@ def stored_bytes(config: Config) -> int:
     return sum(unroll_bytes(role.policy.layout()) - saved for role in config.roles)
 
 
-def _sizes(config: Config) -> tuple[int, float, float]:
-    """The bytes of one unpacked unroll, of the learners, and of all on the host but replay."""
+def _sizes(config: Config) -> _Sizes:
     envs = config.actor.envs
     each = sum(unroll_bytes(role.policy.layout()) for role in config.roles or [config])
     learner = sum(_learner_bytes(role, each) for role in config.roles)
     fixed = _MAIN_BYTES + 4 * envs * each + (0 if machine.has_accelerator() else learner)
     if isinstance(config.env.source, Simulator):  # the evaluator has workers too
         fixed += 2 * min(config.workers, envs) * _WORKER_BYTES + envs * _EMULATOR_BYTES
-    return each, learner, fixed
+    return _Sizes(each, learner, fixed)
 
 
 def _saved_by_packing(config: Config) -> int:
     """The bytes of an unroll that compression can be trusted to save, judged on random play."""
-    simulator, spaces = config.env.source, config.env.spaces
-    assert isinstance(simulator, Simulator)
     layout = config.policy.layout()
-    frames = np.empty((_SAMPLED_UNROLLS, *layout.frames.shape[1:]), spaces.dtype)
-    rng = np.random.default_rng(0)
-    with blaming(config.env.settings.env), simulator.make() as env:
-        env.reset(seed=0)
-        for frame in frames.reshape(-1, spaces.frame_size):
-            seen, _, terminated, truncated, _ = env.step(int(rng.integers(spaces.num_actions)))
-            frame[:] = seen.ravel()
-            if terminated or truncated:
-                env.reset()
+    shape = (_SAMPLED_UNROLLS, *layout.frames.shape[1:])
+    frames = play_at_random(config.env, shape[0] * shape[1]).frames.reshape(shape)
     packed = np.mean([*map(len, pack(layout._replace(frames=frames)).frames)])
     return max(int(frames[0].nbytes - _PACKING_MARGIN * packed), 0)
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import re
 import tomllib
 from collections.abc import Iterator
@@ -76,6 +77,15 @@ class RunFolder:
 
     def read_summary(self) -> dict[str, Any]:
         return _read_json(self.summary, "train_frames")
+
+
+def numbers_in(record: dict[str, Any]) -> Iterator[tuple[str, float]]:
+    """The finite ones of a summary or a line of metrics. A list gives `name/0` and so on."""
+    for name, value in record.items():
+        if isinstance(value, list):
+            yield from numbers_in({f"{name}/{index}": item for index, item in enumerate(value)})
+        elif isinstance(value, int | float) and math.isfinite(value):
+            yield name, value
 
 
 def _read_json(path: Path, key: str) -> dict[str, Any]:

@@ -4,14 +4,13 @@ import itertools
 import json
 import os
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from tensorboardX.event_file_writer import EventsWriter
 from tensorboardX.proto import event_pb2, summary_pb2
 
-from eddict.runs.folder import RunFolder
+from eddict.runs.folder import RunFolder, numbers_in
 
 _Event, _SessionLog, _Summary = event_pb2.Event, event_pb2.SessionLog, summary_pb2.Summary
 
@@ -34,7 +33,9 @@ class MetricsLog:
         self._file.write(json.dumps(line).encode() + b"\n")
         self._file.flush()
         self.lines += 1
-        values = [_Summary.Value(tag=tag, simple_value=value) for tag, value in _scalars(line)]
+        values = [
+            _Summary.Value(tag=k, simple_value=v) for k, v in numbers_in(line) if k != "frames"
+        ]
         self._emit(line["frames"], summary=_Summary(value=values))
 
     def sync(self) -> None:
@@ -49,11 +50,3 @@ class MetricsLog:
     def _emit(self, frames: int, **content: Any) -> None:
         self._events.write_event(_Event(wall_time=time.time(), step=frames, **content))
         self._events.flush()
-
-
-def _scalars(line: dict[str, Any]) -> Iterator[tuple[str, float]]:
-    for name, value in line.items():
-        if isinstance(value, list):
-            yield from _scalars({f"{name}/{index}": item for index, item in enumerate(value)})
-        elif value is not None and name != "frames":
-            yield name, value

@@ -71,7 +71,7 @@ def defaults(preset: str, spec: EnvSpec, kinds: list[type[Method]]) -> dict[str,
     facts = {preset, spec.family, spec.settings.obs}
     values: dict[str, object] = {"option_steps": spec.option_steps}
     if facts >= {"fast", "atari"}:
-        values["envs"] = max(64, 16 * cores())  # a worker needs a few in each group to keep busy
+        values["envs"] = max(64, 16 * cores())  # each call of the policy has a fixed cost
     lineage = [base for kind in kinds for base in kind.__mro__]
     for table in (SHARED, *(vars(base).get("presets", {}) for base in reversed(lineage))):
         for conditions, changes in table.items():

@@ -2,10 +2,8 @@
 
 import datetime
 import functools
-import time
 import timeit
 from collections.abc import Iterator
-from contextlib import closing
 from typing import NamedTuple
 
 import jax
@@ -13,6 +11,7 @@ import numpy as np
 
 from eddict import machine
 from eddict.envs.spec import Simulator
+from eddict.envs.trial import play_at_random
 from eddict.learning.network import Network
 from eddict.runs import budget
 from eddict.runs.config import Config
@@ -65,7 +64,8 @@ def forecast(config: Config, cores: int) -> Forecast:
     passes = [_forward(role.policy.network) for role in config.roles]
     slow = config.network.torso in ("nature", "impala") and not machine.has_accelerator()
     forward = sum(seconds for seconds, _ in passes)
-    step = _step_seconds(config)
+    is_simulated = isinstance(config.env.source, Simulator)
+    step = play_at_random(config.env, _TRIAL_STEPS).step_seconds if is_simulated else 0.0
     learning = forward * (_CONVOLUTION_PASSES if slow else _PASSES)
     learning += len(passes) * _UPDATE_SECONDS / (learner.batch_size * actor.option_steps)
     each = (step + forward + learner.replay_ratio * learning) / cores
@@ -73,26 +73,13 @@ def forecast(config: Config, cores: int) -> Forecast:
     training = min(
         each * run.frames / config.env.action_repeat or np.inf, 60 * run.minutes or np.inf
     )
-    evaluating = run.eval_episodes * _EPISODE_STEPS * (step + forward) + 0.1 * training * (
-        run.eval_every > 0
-    )
+    evaluating = run.eval_episodes * _EPISODE_STEPS * (step + forward)
+    evaluating += 0.1 * training if run.eval_every else 0
 
     rows = min(learner.replay_size, training / each / actor.option_steps + actor.envs)
     weights = sum(size for _, size in passes)
     disk = _FIXED_BYTES + _COPIES * weights + rows * budget.stored_bytes(config)
     return Forecast(_FIXED_SECONDS + training + evaluating, disk)
-
-
-def _step_seconds(config: Config) -> float:
-    if not isinstance(simulator := config.env.source, Simulator):
-        return 0.0
-    with closing(simulator.make()) as env:
-        env.reset(seed=0)
-        start = time.perf_counter()
-        for step in range(_TRIAL_STEPS):
-            if any(env.step(step % config.env.spaces.num_actions)[2:4]):
-                env.reset()
-        return (time.perf_counter() - start) / _TRIAL_STEPS
 
 
 @functools.cache

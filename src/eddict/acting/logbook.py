@@ -20,7 +20,7 @@ def join(pieces: list[Columns]) -> Columns | None:
     return jax.tree.map(lambda *xs: np.concatenate(xs), *pieces) if pieces else None
 
 
-class Survey:
+class Logbook:
     """Watches the environments that the [N] mask `watched` selects."""
 
     def __init__(self, spec: EnvSpec, watched: np.ndarray, rng: np.random.Generator) -> None:

@@ -1,7 +1,7 @@
 import numpy as np
 
 from eddict.acting.driver import Rollout
-from eddict.acting.survey import SNAPSHOTS, Survey
+from eddict.acting.logbook import SNAPSHOTS, Logbook
 from eddict.envs.catalog import specify
 from eddict.envs.spec import Truth
 from eddict.learning.unroll import Unroll
@@ -10,20 +10,20 @@ from eddict.learning.unroll import Unroll
 def survey_of(*unrolls):
     """Each unroll is one environment's (restart, [x], [room])."""
     spec = specify({"env": "hero", "obs": "ram"})
-    survey = Survey(spec, np.ones(1, bool), np.random.default_rng(0))
+    logbook = Logbook(spec, np.ones(1, bool), np.random.default_rng(0))
     for restart, x, room in unrolls:
         x, room = np.array(x, float)[None, :, None], np.array(room)[None, :, None]
         valid = np.ones((1, x.shape[1] - 1), bool)
         unroll = Unroll(room, valid, valid, None, None, first=np.array([restart]))
-        survey.add(Rollout(unroll, None, None, Truth(room << 16, x, x[..., :0]), codes=x))
-    return survey
+        logbook.add(Rollout(unroll, None, None, Truth(room << 16, x, x[..., :0]), codes=x))
+    return logbook
 
 
 def test_distance_is_from_the_start_of_each_episode_and_only_within_its_room():
-    survey = survey_of(
+    logbook = survey_of(
         (True, [5, 6], [1, 1]), (False, [6, 9, 9], [1, 1, 2]), (True, [0, 2], [2, 2])
     )
-    np.testing.assert_equal(survey.map().distance, [1, 4, np.nan, 2])
+    np.testing.assert_equal(logbook.map().distance, [1, 4, np.nan, 2])
 
 
 def test_snapshots_are_bounded_but_miss_no_room():

@@ -1,0 +1,70 @@
+"""The manual's commands and snippets, run as written but with tiny budgets and networks."""
+
+import importlib.util
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import eddict.cli
+from eddict.runs.config import RunSettings, configure
+from eddict.settings import read
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TINY = {"envs": 4, "batch_size": 2, "width": 8, "eval_episodes": 1}
+SHORTER = {
+    "study": "--scale 1e-6 --seed 0 --method random --eval-episodes 1",
+    "eval": "--episodes 1",
+    "video": "--steps 10",
+}
+
+
+def blocks(page):
+    """What has a test of its own is left out: Ray's commands, and the example of a method."""
+    text = "" if page.stem == "new-method" else page.read_text(encoding="utf-8")
+    for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+        if language == "python":
+            yield block
+        elif "--cluster" not in block:
+            lines = (shlex.split(line, comments=True) for line in block.splitlines())
+            yield from (words[1:] for words in lines if words[:1] == ["eddict"])
+
+
+def shrink(given, earlier=None):
+    frames = read(RunSettings, given).frames // 5000 or 400
+    return configure({**given, **TINY, "frames": frames}, earlier)
+
+
+@pytest.mark.usefixtures("_no_report")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(blocks(page))], ids=lambda p: p.stem
+)
+def test_a_page_runs(page, maze_run, tmp_path, monkeypatch):
+    for folder in ("studies", "pretrained"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    if page.stem == "reports":  # it starts from runs that the reader already has
+        for name in ("a", "b", "mz", "study/run"):
+            shutil.copytree(maze_run, tmp_path / "runs" / name)
+    (tmp_path / "my_pkg").mkdir()
+    (tmp_path / "my_pkg/worlds.py").write_text("from toys import Line as make_env")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("eddict.runs.train.configure", shrink)
+
+    for block in blocks(page):
+        if isinstance(block, str):
+            exec(block, {})
+        elif "minigrid" not in str(block) or importlib.util.find_spec("minigrid"):
+            assert eddict.cli.main([*block, *SHORTER.get(block[0], "").split()]) == 0, block
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles]
