@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that the quick ones stay quick."""
 
 import argparse
+import atexit
 import gc
 import json
 import signal
@@ -141,6 +142,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if argv is None:  # the process is ours
         signal.signal(signal.SIGINT, leave)
+        atexit.register(gc.freeze)  # or the way out would search every object for cycles
         gc.set_threshold(100_000)  # importing and tracing JAX make many objects, and little garbage
     try:
         if name in ("-h", "--help"):

@@ -37,7 +37,8 @@ class Dither(Stateful):
         actions = np.where(explore, self._rng.integers(self._num_actions, size=shape), GREEDY)
         holds = np.where(explore, self._method.hold_steps(self._rng, shape), 1)
         self._steps_left[restart] = 0
-        for t in range(steps):
+        is_holding = holds.max() > 1 or self._steps_left.any()
+        for t in range(steps if is_holding else 0):
             held = self._steps_left > 0
             self._action = actions[t] = np.where(held, self._action, actions[t])
             self._steps_left = np.where(held, self._steps_left, holds[t]) - 1

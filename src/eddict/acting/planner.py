@@ -1,8 +1,6 @@
 """Routes to a goal over a code graph, mended when a leg turns out to be blocked."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 
 from eddict.acting.graph import CodeGraph
 
@@ -49,11 +47,13 @@ class Planner:
         return self._goal if onward < 0 else nodes[leg[-1]]
 
     def _plan(self) -> None:
+        from scipy.sparse import coo_array, csgraph  # slow to import, and training never plans
+
         source, target = self._edges.T
         n = len(self._graph.nodes)
         # Searching the reversed graph from the goal gives every node its next step at once.
         reverse = coo_array((self._costs + self._tolls[target], (target, source)), shape=(n, n))
-        self._to_go, self._next = dijkstra(
+        self._to_go, self._next = csgraph.dijkstra(
             reverse, indices=self._goal_node, return_predecessors=True
         )
         self._best, self._stalled = np.inf, 0

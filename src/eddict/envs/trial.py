@@ -26,4 +26,5 @@ def play_at_random(spec: EnvSpec, steps: int) -> Trial:
             frame[:] = seen.reshape(frame.shape)
             if terminated or truncated:
                 env.reset()
-        return Trial(frames, (time.perf_counter() - start) / steps)
+        seconds = time.perf_counter() - start
+    return Trial(frames, seconds / steps)

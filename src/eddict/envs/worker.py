@@ -65,18 +65,19 @@ class Host:
 
     def step(self, group: int) -> None:
         now, upcoming = self._slots
-        commands, rewards = now["command"], now["reward"]
+        commands, rewards = now["command"].tolist(), now["reward"]
         terminated, truncated = now["terminated"], now["truncated"]
         for i in self._groups[group]:
-            command = int(commands[i])
+            command = commands[i]
             if command == RESET:
                 if not upcoming["ready"][i]:
                     self._prepare(i)
                 now[i], upcoming["ready"][i] = upcoming[i], False
             elif command != IDLE:
-                frame, rewards[i], terminated[i], truncated[i], info = self._envs[i].step(command)
+                frame, rewards[i], is_over, is_cut, info = self._envs[i].step(command)
+                terminated[i], truncated[i] = is_over, is_cut
                 self._show(0, i, frame, info)
-                if terminated[i] or truncated[i]:
+                if is_over or is_cut:
                     self._prepare(i)  # now, while other work is queued and nobody waits for it
 
     def save(self) -> dict[str, Any]:

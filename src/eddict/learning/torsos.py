@@ -9,7 +9,6 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-import scipy.fft
 
 FREQUENCIES = 8  # that the smooth torso keeps along each side
 
@@ -80,7 +79,8 @@ class Smooth(Torso):
 
 def _cosines(side: int) -> np.ndarray:
     """[side, frequencies]: the start of the discrete cosine transform's basis."""
-    return scipy.fft.dct(np.eye(side), norm="ortho")[:, :FREQUENCIES]
+    waves = np.cos(np.outer(np.arange(side) + 0.5, np.arange(FREQUENCIES)) * np.pi / side)
+    return waves / np.linalg.norm(waves, axis=0)
 
 
 class Nature(Torso):
