@@ -1,5 +1,6 @@
 """Exploration on Atari. It continues its studies in runs/, and fills results/ and pretrained/."""
 
+import itertools
 import json
 import math
 import shutil
@@ -10,15 +11,16 @@ from pathlib import Path
 from common import Summary, header, main, row, spread
 
 import eddict
+from eddict.envs.atari import ACTION_REPEAT
 from eddict.reporting.published import CONTROLS, published
 
 ROOT = Path(__file__).parents[1]
 
 
-def _study(name: str, **flags: object) -> dict[Path, Summary]:
+def _study(name: str) -> dict[Path, Summary]:
     """Each run's folder, and its summary under the settings that tell it from the others."""
     out = ROOT / "runs" / name
-    eddict.study(ROOT / "studies" / f"{name}.toml", out=out, **flags)
+    eddict.study(ROOT / "studies" / f"{name}.toml", out=out)
     runs = {}
     for folder in (out / run for run in json.loads((out / "study.json").read_bytes())["runs"]):
         config = tomllib.loads((folder / "config.toml").read_text(encoding="utf-8"))
@@ -28,6 +30,7 @@ def _study(name: str, **flags: object) -> dict[Path, Summary]:
 
 
 def _publish(name: str, runs: dict[Path, Summary]) -> None:
+    (ROOT / "results").mkdir(exist_ok=True)
     lines = (json.dumps(summary) + "\n" for summary in runs.values())
     (ROOT / "results" / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
 
@@ -63,11 +66,16 @@ def _paper(game: str) -> list[str]:
 
 
 def _play_as_long(folder: Path, control: Summary, frames: int) -> Summary:
-    """A control's lifetime coverage, in whole episodes that last at least `frames`."""
-    while control["eval_frames"] < frames:
-        episodes = math.ceil(1.02 * control["episodes"] * frames / control["eval_frames"])
-        control = eddict.load(folder).evaluate(episodes).figures()
-    return {f"matched_{key}": control[key] for key in ("lifetime_coverage", "eval_frames")}
+    """A control's lifetime coverage, in just enough whole episodes to last `frames`."""
+    agent, cells, played = eddict.load(folder), set(), 0
+    seeds = itertools.count(1000 * (1 + agent.seed))
+    while played < frames:
+        episodes = math.ceil((frames - played) * control["episodes"] / control["eval_frames"])
+        for episode in agent.evaluate(episodes, next(seeds)).episodes:
+            if played < frames:
+                cells |= episode.cells
+                played += ACTION_REPEAT * episode.steps
+    return {"matched_lifetime_coverage": len(cells), "matched_eval_frames": played}
 
 
 def ram() -> None:
@@ -104,7 +112,7 @@ def ram() -> None:
 
 
 def pixels() -> None:
-    runs = _study("fast_atari_pixels", seed=0)
+    runs = _study("fast_atari_pixels")
     _publish("fast_atari_pixels", runs)
     header(
         "Game", "`eddict`", "Paper's EDDICT", "Paper's best", "Lifetime", "Steps", "Return", "R²"
@@ -116,7 +124,7 @@ def pixels() -> None:
 
 
 def ablation() -> None:
-    runs = _study("fast_atari_ablation", seed=0)
+    runs = _study("fast_atari_ablation")
     _publish("fast_atari_ablation", runs)
     for run in runs.values():
         run["variant"] = run["run"].partition("-eddict-")[2].rpartition("-seed")[0]
@@ -126,7 +134,7 @@ def ablation() -> None:
         cells = []
         for ours in (_of(runs, env=game, variant=variant) for game in games):
             cells += _coverage(ours), _mean(ours, "lifetime_coverage"), _mean(ours, "return")
-        row(f"`{variant}`", *cells)
+        row(f"`{variant}`" if variant else "None", *cells)
 
 
 if __name__ == "__main__":

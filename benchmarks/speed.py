@@ -1,22 +1,18 @@
-"""Speed and memory. Run it when nothing else is running."""
+"""Training's speed and memory. Run it when nothing else is running."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
-import timeit
 from contextlib import closing, suppress
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import psutil
-from common import header, main, rate, row, spread, trained, training
+from common import header, main, rate, row, spread, training
 from emulation import beside_emulators
-
-import eddict
 
 TRAIN = [sys.executable, "-m", "eddict", "train", "--quiet", "--json"]
 
@@ -51,22 +47,6 @@ def memory() -> None:
     row(2, *(f"{peak / 1e9:.2f}" for peak in peaks))
 
 
-def start_up() -> None:
-    """Bare `eddict train`, from the command to the report."""
-    header("Compilation", "Seconds", "Of which training", "Evaluating during training")
-    with tempfile.TemporaryDirectory() as home:
-        for state in ("cold", "cached"):
-            start = time.perf_counter()
-            output = subprocess.check_output(
-                TRAIN, cwd=home, env={**os.environ, "XDG_CACHE_HOME": home}
-            )
-            run, seconds = json.loads(output), time.perf_counter() - start
-            row(
-                state,
-                *(f"{s:.1f}" for s in (seconds, run["train_seconds"], run["monitor_seconds"])),
-            )
-
-
 def workers() -> None:
     """Our workers against Gymnasium's, both stepping 16 environments with random actions."""
     header("Environment", "`AsyncVectorEnv`, steps/s", "Ours")
@@ -84,27 +64,5 @@ def workers() -> None:
         row(name, f"{theirs:,.0f}", f"{ours / theirs:.1f}×")
 
 
-def calls() -> None:
-    """What users call on a trained maze agent."""
-    with trained() as (folder, _):
-        agent = eddict.load(folder)
-    env = eddict.make_env("u_maze")
-    obs = env.reset(seed=0)[0]
-    path = [env.step(4)[0] for _ in range(200)]
-    header("Call", "Microseconds an observation")
-    policies = {
-        "option": agent.option([0.5, 0]),
-        "explorer": agent.explorer(seed=0),
-        "reacher": agent.reacher([0, -0.8, 0, 0]),
-    }
-    for name, policy in policies.items():
-        seconds = min(timeit.repeat(lambda p=policy: [p(obs) for obs in path], number=1))
-        row(f"`{name}`", f"{1e6 * seconds / len(path):.0f}")
-    for n in (1, 10_007, 1_000_003):
-        batch = np.tile(obs, (n, 1))
-        seconds = min(timeit.repeat(lambda batch=batch: agent.encode(batch), number=1))
-        row(f"`encode`, {n:,} at once", f"{1e6 * seconds / n:.2f}")
-
-
 if __name__ == "__main__":
-    main(emulators, memory, start_up, workers, calls)
+    main(emulators, workers, memory)
