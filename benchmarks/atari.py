@@ -17,10 +17,10 @@ from eddict.reporting.published import CONTROLS, published
 ROOT = Path(__file__).parents[1]
 
 
-def _study(name: str) -> dict[Path, Summary]:
+def _study(name: str, **flags: object) -> dict[Path, Summary]:
     """Each run's folder, and its summary under the settings that tell it from the others."""
     out = ROOT / "runs" / name
-    eddict.study(ROOT / "studies" / f"{name}.toml", out=out)
+    eddict.study(ROOT / "studies" / f"{name}.toml", out=out, **flags)
     runs = {}
     for folder in (out / run for run in json.loads((out / "study.json").read_bytes())["runs"]):
         config = tomllib.loads((folder / "config.toml").read_text(encoding="utf-8"))
@@ -112,7 +112,7 @@ def ram() -> None:
 
 
 def pixels() -> None:
-    runs = _study("fast_atari_pixels")
+    runs = _study("fast_atari_pixels", seed=0)
     _publish("fast_atari_pixels", runs)
     header(
         "Game", "`eddict`", "Paper's EDDICT", "Paper's best", "Lifetime", "Steps", "Return", "R²"
@@ -124,7 +124,7 @@ def pixels() -> None:
 
 
 def ablation() -> None:
-    runs = _study("fast_atari_ablation")
+    runs = _study("fast_atari_ablation", seed=0)
     _publish("fast_atari_ablation", runs)
     for run in runs.values():
         run["variant"] = run["run"].partition("-eddict-")[2].rpartition("-seed")[0]

@@ -32,13 +32,9 @@ def paper() -> None:
     )
 
 
-def pixels() -> None:
-    _table(("--env montezuma_revenge --frames 2M", SEEDS[:1]))
-
-
 def point_mass() -> None:
     _table(("--env point_mass", SEEDS[1:2]), ("--env point_mass --method eddict_delta", SEEDS[1:2]))
 
 
 if __name__ == "__main__":
-    main(worlds, paper, pixels, point_mass)
+    main(worlds, paper, point_mass)

@@ -56,8 +56,8 @@ def faults(run: Run) -> Iterator[tuple[Fault, float]]:
         spread = float(np.sqrt(run.states.codes.var(axis=0).sum()))
         if spread < COLLAPSED_SPREAD:
             yield COLLAPSED, spread
-    # The evaluator's error counts a change of room as a miss, and that on replay may not.
-    replayed = run.curves.get("train_code_error")
+    # The evaluator counts a change of room as a miss. After a survey, the error on replay does not.
+    replayed = run.curves.get("train_code_error") if run.settings.get("survey") else None
     error = figures.get("code_error", 0)
     if min(error, replayed.values[-3:].mean() if replayed else error) > CHANCE_ERROR:
         yield NO_CONTROL, error
