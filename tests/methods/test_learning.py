@@ -20,4 +20,4 @@ def test_skills_become_recognisable(method, chance, tmp_path):
 
 def test_novelty_leads_farther_than_chance(tmp_path):
     # Random actions cover about 22 cells.
-    assert run("rnd", tmp_path, distractor=False)["episodic_coverage"] > 30
+    assert run("curiosity_inverse", tmp_path, distractor=False)["episodic_coverage"] > 30
