@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import re
 import shutil
 import statistics
 import tomllib
@@ -127,7 +128,7 @@ def ablation() -> None:
     runs = _study("fast_atari_ablation", seed=0)
     _publish("fast_atari_ablation", runs)
     for run in runs.values():
-        run["variant"] = run["run"].partition("-eddict-")[2].rpartition("-seed")[0]
+        run["variant"] = " ".join(re.findall(r"\w+=[\w.]+", run["run"]))
     games = list(dict.fromkeys(_column(runs, "env")))
     header("Variant", *(title for game in games for title in (game, "Lifetime", "Return")))
     for variant in dict.fromkeys(_column(runs, "variant")):
