@@ -10,6 +10,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from eddict.learning.convolution import conv, in_pieces
+
 FREQUENCIES = 8  # that the smooth torso keeps along each side
 
 
@@ -90,10 +92,13 @@ class Nature(Torso):
 
     @nn.compact
     def __call__(self, frames: jax.Array) -> jax.Array:
-        x = windows(frames, self.stack)
-        for channels, size, stride in ((32, 8, 4), (64, 4, 2), (64, 3, 1)):
-            x = nn.relu(nn.Conv(channels, (size, size), stride, "VALID", dtype=self.dtype)(x))
-        return self.dense(x)
+        def layers(torso: Torso, frames: jax.Array) -> jax.Array:
+            x = windows(frames, torso.stack)
+            for channels, size, stride in ((32, 8, 4), (64, 4, 2), (64, 3, 1)):
+                x = nn.relu(conv(x, channels, size, stride, torso.dtype))
+            return x
+
+        return self.dense(in_pieces(layers, self, frames, each=frames.shape[1] - self.stack + 1))
 
 
 class Impala(Torso):
