@@ -1,7 +1,7 @@
 """Convolutions that a CPU can train quickly.
 
-XLA's own gradient of a kernel is slow there. A product of matrices is faster, as long as the patches
-that it multiplies fit in the cache.
+XLA's own gradient of a kernel is slow there. A product of matrices is faster, as long as the
+patches that it multiplies fit in the cache.
 """
 
 from collections.abc import Callable
