@@ -16,7 +16,7 @@ import eddict.cli
 
 SEEDS = (0, 1, 2)  # tuning uses seeds from 100 up
 # Rivals take short turns, so that a machine whose speed drifts treats them alike.
-TURNS, SECONDS = 4, 1.5
+TURNS, SECONDS = 10, 1.0
 
 Summary = dict[str, Any]
 
@@ -52,8 +52,8 @@ def rate(step: Callable[[], int], turn: float = SECONDS) -> float:
 
 
 @contextmanager
-def training(**settings: object) -> Iterator[Callable[[], int]]:
-    """A function that trains for a round, and returns its frames."""
+def training(after: int = 0, **settings: object) -> Iterator[Callable[[], int]]:
+    """After that many frames, a function that trains for a round and returns its frames."""
     from eddict.machine import cache_compilation
     from eddict.runs.budget import fit
     from eddict.runs.config import configure
@@ -67,7 +67,8 @@ def training(**settings: object) -> Iterator[Callable[[], int]]:
     cache_compilation()
     config, capacity = fit(configure(settings))
     with closing(Trainer(config, capacity)) as trainer:
-        for _ in range(3):  # the first has nothing to learn from, and the next may compile
+        # The first round has nothing to learn from, and the next may compile.
+        while trainer.rounds < 3 or trainer.frames < after:
             step()
         yield step
 

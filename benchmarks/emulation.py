@@ -10,6 +10,8 @@ from common import TURNS, rate
 
 from eddict.envs.atari import load_emulator
 
+SURVEY_FRAMES = 250_000  # after these, a run does what it will do for the rest of its time
+
 
 def beside_emulators(game: str, step: Callable[[], int]) -> tuple[list[float], list[float]]:
     """The frames/s of bare emulators and of `step`, which take turns."""

@@ -11,7 +11,7 @@ GAME, REPLAYS = "seaquest", 8  # DQN's own: 32 transitions every 4 steps
 TURNS, SECONDS = 3, 4
 
 # Both sides have float32 and the same layers. Theirs also has a target network.
-PLAIN = {"replay_ratio": REPLAYS, "precision": "float32", "dueling": False, "layer_norm": False}
+PLAIN = {"precision": "float32", "dueling": False, "layer_norm": False, "normalise": False}
 NETWORKS = {
     "pixels": ({"torso": "nature", "width": 512, "head_depth": 0}, "CnnPolicy", []),
     "ram": ({"width": 128, "head_depth": 1}, "MlpPolicy", [128, 128]),
@@ -44,7 +44,8 @@ def _theirs(obs: str, envs: int):
 def dqn() -> None:
     header("Observations", "DQN, frames/s", "DQN, 16 envs", "`task`", "With a target network")
     for obs, (network, *_) in NETWORKS.items():
-        ours = {"env": GAME, "method": "task", "obs": obs, **PLAIN, **network}
+        ours = {"env": GAME, "method": "task", "obs": obs, "replay_ratio": REPLAYS}
+        ours |= PLAIN | network
         with training(**ours) as usual, training(**ours, target_period=100) as with_target:
             rivals = _theirs(obs, envs=1), _theirs(obs, envs=16), usual, with_target
             turns = [[rate(step, SECONDS) for step in rivals] for _ in range(TURNS)]

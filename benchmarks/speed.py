@@ -12,7 +12,7 @@ import gymnasium
 import numpy as np
 import psutil
 from common import header, main, rate, row, spread, training
-from emulation import beside_emulators
+from emulation import SURVEY_FRAMES, beside_emulators
 
 TRAIN = [sys.executable, "-m", "eddict", "train", "--quiet", "--json"]
 
@@ -23,7 +23,7 @@ def emulators() -> None:
     for game in ("montezuma_revenge", "seaquest"):
         limits, ratios = [], []
         for method, obs in (("random", "ram"), ("eddict", "ram"), ("eddict", "pixels")):
-            with training(env=game, method=method, obs=obs) as step:
+            with training(SURVEY_FRAMES, env=game, method=method, obs=obs) as step:
                 bare, ours = beside_emulators(game, step)
             limits += bare
             ratios.append(f"{sum(ours) / sum(bare):.0%}")
@@ -31,7 +31,7 @@ def emulators() -> None:
 
 
 def memory() -> None:
-    """The memory of all of a run's processes. Its replay is full from 164k frames."""
+    """The memory of all of a run's processes."""
     flags = "--env seaquest --frames 750k --eval-every 100k --eval-episodes 2 --memory 2GB"
     peaks = [0, 0, 0, 0, 0]
     with tempfile.TemporaryDirectory() as out:

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -23,6 +25,15 @@ def test_it_samples_whole_rows_from_the_newest(on_device):
         batch = replay.sample(rng, 300)
         assert set(np.ravel(batch.frames)) == set(range(max(added - 9, 1), added + 1))
         np.testing.assert_array_equal(batch.frames[:, :1], batch.record["id"])
+
+
+def test_packed_images_take_no_more_memory_than_their_length():
+    unroll = numbered(0, 50)._replace(frames=np.zeros((50, 24, 84, 84, 1), np.uint8))
+    tracemalloc.start()
+    packed = pack(unroll)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < sum(map(len, packed.frames)) + 100_000 < unroll.frames.nbytes / 50
 
 
 def test_a_frame_is_not_stored_once_for_each_stack():

@@ -11,7 +11,8 @@ def pack(unroll: Unroll) -> Unroll:
     if unroll.frames.dtype == object:
         return unroll
     compress = zstandard.ZstdCompressor(level=1).compress
-    rows = [compress(row) for row in np.ascontiguousarray(unroll.frames)]
+    # Each result is copied, since it holds on to as much memory as the whole row had.
+    rows = [memoryview(compress(row)).tobytes() for row in np.ascontiguousarray(unroll.frames)]
     return unroll._replace(frames=np.array(rows, object))
 
 
