@@ -74,6 +74,7 @@ class PoolDriver(Stateful):
         notes: list[list[Any]] = [[] for _ in pool.groups]
         truths: list[list[np.ndarray]] = [[] for _ in pool.groups]
         older: list[Array] = [frames[rows, : stack - 1] for rows in pool.groups]
+        moves: dict[int, _Move] = {}
         live = plan.live.copy()
 
         for group, rows in enumerate(pool.groups):
@@ -96,8 +97,10 @@ class PoolDriver(Stateful):
                     truths[group].append(slots["truth"].copy())
                 if t == steps and not self._wants_codes:
                     continue
-                newest = frames[rows, t + stack - 1]
-                move = self._move(weights, plan, group, min(t, steps - 1), older[group], newest)
+                if t == 0 or plan.live[rows].any():  # an idle group's moves are never used
+                    seen = older[group], frames[rows, t + stack - 1]
+                    moves[group] = self._move(weights, plan, group, min(t, steps - 1), *seen)
+                move = moves[group]
                 notes[group].append((move.decision.record, move.codes))
                 if t < steps:  # after the last step, only the codes count
                     actions[rows, t], valid[rows, t] = move.decision.actions, live[rows]
