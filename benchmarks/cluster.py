@@ -16,10 +16,7 @@ from eddict.seeds import Stream
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import loopback
 
-FLAGS = (
-    "--env montezuma_revenge --obs ram --frames 1M --replay-ratio 8 --survey 800 "
-    "--eval-every 0 --eval-episodes 10 --seed"
-)
+FLAGS = "--env montezuma_revenge --obs ram --frames 1M --eval-every 0 --eval-episodes 10 --seed"
 
 
 def _compare() -> None:
