@@ -30,6 +30,7 @@ def test_skills_for_sb3(tmp_path):
     assert first_number("skills_for_sb3.py", tmp_path) > -190
 
 
+@pytest.mark.slow
 def test_the_manuals_own_method_trains_and_is_imported_only_when_named(tmp_path):
     example = (EXAMPLES / "count_method.py").read_text(encoding="utf-8")
     assert example in (EXAMPLES.parent / "docs/new-method.md").read_text(encoding="utf-8")

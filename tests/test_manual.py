@@ -14,6 +14,7 @@ from eddict.settings import read
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SLOW = {"training", "resuming", "environments", "studies"}
 TINY = {"envs": 4, "batch_size": 2, "width": 8, "eval_episodes": 1}
 SHORTER = {
     "study": "--scale 1e-6 --seed 0 --method random --eval-episodes 1",
@@ -40,7 +41,12 @@ def shrink(given, earlier=None):
 
 @pytest.mark.usefixtures("_no_report")
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(blocks(page))], ids=lambda p: p.stem
+    "page",
+    [
+        pytest.param(page, id=page.stem, marks=pytest.mark.slow if page.stem in SLOW else ())
+        for page in PAGES
+        if any(blocks(page))
+    ],
 )
 def test_a_page_runs(page, maze_run, tmp_path, monkeypatch):
     for folder in ("studies", "pretrained"):

@@ -13,7 +13,9 @@ def run(method, folder, **settings):
     return list(RunFolder(folder).read_metrics())[-1]
 
 
-@pytest.mark.parametrize(("method", "chance"), [("rvic", 1 / 16), ("diayn", 1 / 50)])
+@pytest.mark.parametrize(
+    ("method", "chance"), [("rvic", 1 / 16), pytest.param("diayn", 1 / 50, marks=pytest.mark.slow)]
+)
 def test_skills_become_recognisable(method, chance, tmp_path):
     assert run(method, tmp_path, frames="600k")["train_accuracy"] > 3 * chance
 

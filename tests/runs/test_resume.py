@@ -26,10 +26,11 @@ CASES = {
 }
 
 
-SLOW = [pytest.param(case, marks=pytest.mark.slow) for case in ("guided", "memory", "point_mass")]
+QUICK = ["maze", "own"]
+SLOW = [pytest.param(case, marks=pytest.mark.slow) for case in CASES if case not in QUICK]
 
 
-@pytest.mark.parametrize("case", ["maze", "pixels", "own", *SLOW])
+@pytest.mark.parametrize("case", QUICK + SLOW)
 def test_stopping_and_extending_change_no_weight_and_no_line(case, tmp_path):
     if case == "point_mass" and not importlib.util.find_spec("mujoco"):
         pytest.skip("needs the mujoco extra")

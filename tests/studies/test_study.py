@@ -21,6 +21,7 @@ def write(folder, text):
     return folder / "study.toml"
 
 
+@pytest.mark.slow
 def test_a_study_that_is_killed_and_started_again_gives_the_same_tables(tmp_path):
     file, whole, parts = write(tmp_path, STUDY), tmp_path / "whole", tmp_path / "parts"
     with launch("study", file, "--out", parts) as study:
