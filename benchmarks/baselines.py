@@ -11,8 +11,8 @@ from common import SEEDS, header, main, rate, row, spread, trained, training
 
 from eddict.learning.update import initialise, update
 from eddict.methods import METHODS
-from eddict.runs.config import configure
-from eddict.runs.trainer import Trainer
+from eddict.training.configure import configure
+from eddict.training.trainer import Trainer
 
 # What a blind guess scores. METRA's predictor is right when φ moved along the skill.
 CHANCE = {"vic": 1 / 50, "rvic": 1 / 16, "diayn": 1 / 50, "metra": 1 / 2}
@@ -44,7 +44,7 @@ def coverage() -> None:
 def _steps_to_succeed(**settings: object) -> float:
     """Until the task's own policy reaches the goal in 80% of 20 episodes, tried every 10k steps."""
     config = configure({"env": "four_rooms", **settings})
-    with closing(Trainer(config, config.learner.replay_size)) as trainer:
+    with closing(Trainer(config, config.update.replay_size)) as trainer:
         for steps in range(10_000, TASK_STEPS + 1, 10_000):
             while trainer.frames < steps:
                 trainer.round()
@@ -65,7 +65,7 @@ def task() -> None:
 def _flops(**settings: object) -> float:
     """Of one update of all the run's networks, as the compiler counts them."""
     total = 0.0
-    for role in configure(settings).roles:
+    for role in configure(settings).trained:
         batch = jax.tree.map(lambda x: x.update(shape=(32, *x.shape[1:])), role.policy.layout())
         start, step = (partial(f, role.policy.network, role.learner) for f in (initialise, update))
         state = jax.eval_shape(start, jax.random.key(0), batch)

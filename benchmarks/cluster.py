@@ -8,10 +8,10 @@ import jax
 from common import SEEDS, header, main, rate, row, spread, train
 
 from eddict.learning.packing import pack
-from eddict.runs.actors import LocalActor, Release
-from eddict.runs.config import configure
-from eddict.runs.role import Role
 from eddict.seeds import Stream
+from eddict.training.actors import LocalActor, Parameters
+from eddict.training.configure import configure
+from eddict.training.replay_learner import ReplayLearner
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import loopback
@@ -43,16 +43,16 @@ def learner() -> None:
     header("Setting", "Weights, MB", "Frames/s that the learner keeps up with")
     for settings in ({"obs": "ram"}, {"obs": "pixels"}, {"obs": "ram", "preset": "paper"}):
         config = configure({"env": "seaquest", **settings})
-        role = Role(config, 1024, Stream.LEARNER.of(0))
-        with closing(LocalActor(config, release := Release(role.learner.weights, 0))) as actor:
-            unroll = pack(actor.collect(release)[0].unroll)
+        role = ReplayLearner(config, 1024, Stream.LEARNER.of(0))
+        with closing(LocalActor(config, parameters := Parameters(role.weights, 0))) as actor:
+            unroll = pack(actor.collect(parameters)[0].unroll)
 
         def step(role=role, unroll=unroll) -> int:
             role.remember(unroll, unroll.valid[:, 0])
-            role.learner.catch_up(role.replay)
+            role.catch_up()
             return 4 * int(unroll.valid.sum())
 
-        size = sum(x.nbytes for x in jax.tree.leaves(release.weights))
+        size = sum(x.nbytes for x in jax.tree.leaves(parameters.weights))
         row(" ".join(settings.values()), f"{size / 1e6:.1f}", f"{rate(step):,.0f}")
 
 

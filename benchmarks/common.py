@@ -67,9 +67,9 @@ def rate(step: Callable[[], int], turn: float = SECONDS) -> float:
 def training(after: int = 0, **settings: object) -> Iterator[Callable[[], int]]:
     """After that many frames, a function that trains for a round and returns its frames."""
     from eddict.compilation_cache import cache_compilation
-    from eddict.runs.budget import fit
-    from eddict.runs.config import configure
-    from eddict.runs.trainer import Trainer
+    from eddict.training.budget import fit
+    from eddict.training.configure import configure
+    from eddict.training.trainer import Trainer
 
     def step() -> int:
         before = trainer.frames

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from common import TURNS, rate
 
-from eddict.envs.atari import load_emulator
+from eddict.envs.atari.game import load_emulator
 from eddict.envs.spec import EnvSettings
 
 SURVEY_FRAMES = 250_000  # after these, a run does what it will do for the rest of its time

@@ -9,8 +9,8 @@ from emulation import SURVEY_FRAMES, beside_emulators
 
 from eddict import machine
 from eddict.learning.update import initialise, update
-from eddict.runs.actors import LocalActor, Release
-from eddict.runs.config import configure
+from eddict.training.actors import LocalActor, Parameters
+from eddict.training.configure import configure
 
 GAME = "seaquest"
 
@@ -24,9 +24,9 @@ def agreement() -> None:
         rows = jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), exact.policy.layout())
         start = jax.jit(functools.partial(initialise, exact.policy.network, exact.learner))
         state = start(jax.random.key(0), rows)
-        actor = LocalActor(exact, Release(state.weights, 0))
+        actor = LocalActor(exact, Parameters(state.weights, 0))
         for _ in range(5):
-            batch = actor.collect(Release(state.weights, 0))[0].unroll._replace(feedback=None)
+            batch = actor.collect(Parameters(state.weights, 0))[0].unroll._replace(feedback=None)
         actor.close()
 
         loss, gradient = _step(exact, state, batch, "cpu")
@@ -39,7 +39,7 @@ def agreement() -> None:
 
 def _step(config, state, batch, backend: str) -> tuple[np.ndarray, np.ndarray]:
     """The loss, and Adam's first moment, which after one update is a multiple of the gradient."""
-    step = jax.jit(functools.partial(update, config.policy.network, config.learner))
+    step = jax.jit(functools.partial(update, config.policy.network, config.update))
     state, metrics = jax.device_get(step(*jax.device_put((state, batch), jax.devices(backend)[0])))
     return metrics["loss"], np.concatenate([*map(np.ravel, jax.tree.leaves(state.optimiser[0].mu))])
 

@@ -13,7 +13,7 @@ import psutil
 import tomli_w
 from common import header, main, row, trained
 
-from eddict.runs.folder import RunFolder
+from eddict.store.folder import RunFolder
 
 GAMES = ("berzerk", "hero", "montezuma_revenge", "ms_pacman", "private_eye", "seaquest")
 METHODS = ("eddict", "eddict_delta", "rvic")
@@ -42,7 +42,7 @@ def _fabricate(real: RunFolder, copy: RunFolder, method: str, seed: int, lines: 
     summary = jitter(real.read_summary()) | {"train_frames": settings["frames"]}
     copy.summary.write_text(json.dumps(summary))
     copy.codes.write_bytes(real.codes.read_bytes())
-    copy.footage.write_bytes(real.footage.read_bytes())
+    copy.pictures.write_bytes(real.pictures.read_bytes())
 
 
 def _time_report(folder: Path) -> list[str]:
@@ -70,7 +70,7 @@ def study() -> None:
 
 
 def one_run() -> None:
-    header("`eddict train`", "Codes and footage, MB", "Seconds", "CPU seconds", "Page, MB")
+    header("`eddict train`", "Codes and pictures, MB", "Seconds", "CPU seconds", "Page, MB")
     for flags in ("--env u_maze", "--env ms_pacman --obs ram --frames 20k --eval-episodes 4"):
         with trained(flags) as (out, _):
             size = sum(file.stat().st_size for file in out.glob("*.safetensors"))

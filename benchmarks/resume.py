@@ -13,12 +13,12 @@ import numpy as np
 import psutil
 from common import header, main, row, spread, train
 
-from eddict.envs.positions import POSITION_BYTES
+from eddict.envs.atari.positions import POSITION_BYTES
 from eddict.learning.packing import pack
 from eddict.learning.replay import unroll_bytes
-from eddict.runs.actors import LocalActor, Release
-from eddict.runs.config import configure
-from eddict.runs.folder import RunFolder
+from eddict.store.folder import RunFolder
+from eddict.training.actors import LocalActor, Parameters
+from eddict.training.configure import configure
 
 KILLS = 50
 GAME = "--env seaquest --obs ram --sticky-actions 0.25 --eval-episodes 1"
@@ -97,11 +97,11 @@ def size() -> None:
         sizes = {}
         for obs in ("pixels", "ram"):
             config = configure({"env": game, "obs": obs, "method": "random_held", "envs": 8})
-            release = Release({}, 0)
+            parameters = Parameters({}, 0)
             layout = configure({"env": game, "obs": obs}).policy.layout()
             rest = unroll_bytes(layout._replace(frames=None))
-            with closing(LocalActor(config, release)) as actor:
-                unrolls = (pack(actor.collect(release)[0].unroll) for _ in range(50))
+            with closing(LocalActor(config, parameters)) as actor:
+                unrolls = (pack(actor.collect(parameters)[0].unroll) for _ in range(50))
                 sizes[obs] = [rest + sys.getsizeof(x) for u in unrolls for x in u.frames]
         pixels = sizes["pixels"]
         cells = (np.mean(pixels), max(pixels), np.mean(pixels) / 1000, np.mean(sizes["ram"]))

@@ -21,7 +21,7 @@ from games import (
 )
 
 import eddict
-from eddict.envs.atari import ACTION_REPEAT
+from eddict.envs.atari.game import ACTION_REPEAT
 from eddict.reporting.published import CONTROLS
 
 

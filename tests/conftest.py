@@ -22,7 +22,7 @@ def _private_compilation_cache(tmp_path_factory):
 @pytest.fixture
 def _no_report(monkeypatch):
     """For tests that finish many runs and look at no page."""
-    monkeypatch.setattr("eddict.runs.train.write_report", lambda folder: folder.report.touch())
+    monkeypatch.setattr("eddict.training.train.write_report", lambda folder: folder.report.touch())
 
 
 @pytest.fixture(scope="session")

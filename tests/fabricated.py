@@ -6,7 +6,7 @@ import tomli_w
 
 from eddict.reporting.groups import group_runs
 from eddict.reporting.sources import find_runs
-from eddict.runs.folder import RunFolder
+from eddict.store.folder import RunFolder
 
 
 def write_run(path, figures=None, lines=(), **settings):

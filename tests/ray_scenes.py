@@ -10,8 +10,8 @@ import pytest
 from loopback import two_nodes
 
 import eddict
-from eddict.cluster.connection import connect
-from eddict.runs.trainer import Trainer
+from eddict.training.cluster.connection import connect
+from eddict.training.trainer import Trainer
 
 
 def directed(script):
@@ -27,7 +27,7 @@ def directed(script):
 
 def actors_of(node):
     raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
-    return [child for child in raylet.children() if "_Home" in " ".join(child.cmdline())]
+    return [child for child in raylet.children() if "_Host" in " ".join(child.cmdline())]
 
 
 def train_through_failures(out, **settings):
@@ -35,7 +35,7 @@ def train_through_failures(out, **settings):
 
     def rounds_until_all_play(trainer, lost):
         """Slowly, so that the run cannot end first."""
-        members = trainer._actors._members.values()
+        members = trainer._actors._actors.values()
         while trainer.lost_episodes < lost or not all(member.is_built for member in members):
             time.sleep(0.3)
             yield

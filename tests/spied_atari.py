@@ -2,8 +2,8 @@
 
 import random
 
-from eddict.envs import atari
-from eddict.envs.score_bytes import SCORE_BYTES
+from eddict.envs.atari import game as atari
+from eddict.envs.atari.score_bytes import SCORE_BYTES
 
 
 class Forbidden:

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 import eddict
-from eddict.runs.folder import RunFolder
-from eddict.runs.trainer import Trainer
+from eddict.store.folder import RunFolder
+from eddict.training.trainer import Trainer
 
 TINY = {"frames": 2000, "envs": 4, "batch_size": 2, "width": 8, "eval_episodes": 1, "quiet": True}
 CLOCK_KEYS = {"seconds", "frames_per_second"}

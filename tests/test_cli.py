@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from eddict.cli import main
-from eddict.runs.check import check
-from eddict.runs.config import configure
+from eddict.training.check import check
+from eddict.training.configure import configure
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_help_names_every_kind_of_setting(capsys):
 
 def test_listing_and_workers_load_no_jax():
     script = (
-        "import sys, eddict.envs.worker, eddict.cli; eddict.cli.main(['list']);"
+        "import sys, eddict.envs.workers.process, eddict.cli; eddict.cli.main(['list']);"
         "sys.exit('jax' in sys.modules)"
     )
     listing = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout

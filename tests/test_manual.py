@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import eddict.cli
-from eddict.runs.config import RunSettings, configure
 from eddict.settings import read
+from eddict.training.config import RunSettings
+from eddict.training.configure import configure
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -36,7 +37,7 @@ def blocks(page):
 
 def shrink(given, earlier=None):
     frames = read(RunSettings, given).frames // 5000 or 400
-    brief = {"survey": 1} if given.get("method") == "scout" else {}
+    brief = {"warm_up": 1} if given.get("method") == "scout" else {}
     return configure({**given, **TINY, **brief, "frames": frames}, earlier)
 
 
@@ -58,7 +59,7 @@ def test_a_page_runs(page, maze_run, tmp_path, monkeypatch):
     (tmp_path / "my_pkg").mkdir()
     (tmp_path / "my_pkg/worlds.py").write_text("from toys import Line as make_env")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("eddict.runs.train.configure", shrink)
+    monkeypatch.setattr("eddict.training.train.configure", shrink)
 
     for block in blocks(page):
         if isinstance(block, str):

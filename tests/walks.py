@@ -102,7 +102,7 @@ class Loud(Walk):
 
 
 class Painted(Walk):
-    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array"]}
     render_mode = property(lambda self: self._mode)
 
     def __init__(self, render_mode=None):

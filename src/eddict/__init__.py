@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from eddict.agent import Agent
     from eddict.envs.catalog import make_env
     from eddict.reporting.export import report
-    from eddict.reporting.film import video
-    from eddict.runs.store import load
-    from eddict.runs.train import train
+    from eddict.reporting.videos import video
     from eddict.skill_actions import SkillActions
+    from eddict.store.loading import load
     from eddict.studies.study import study
+    from eddict.training.train import train
 
 __all__ = [
     "Agent",
@@ -32,12 +32,12 @@ __all__ = [
 _HOMES = {
     "Agent": "eddict.agent",
     "SkillActions": "eddict.skill_actions",
-    "load": "eddict.runs.store",
+    "load": "eddict.store.loading",
     "make_env": "eddict.envs.catalog",
     "report": "eddict.reporting.export",
     "study": "eddict.studies.study",
-    "train": "eddict.runs.train",
-    "video": "eddict.reporting.film",
+    "train": "eddict.training.train",
+    "video": "eddict.reporting.videos",
 }
 
 

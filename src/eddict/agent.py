@@ -9,19 +9,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eddict import machine
+from eddict import exploring, machine, user_code
 from eddict.acting.evaluation import Evaluation
 from eddict.acting.evaluator import Evaluator
-from eddict.acting.graph import CodeGraph
-from eddict.acting.planner import Planner
-from eddict.acting.players import Controls, Explorer, Option, Reacher
+from eddict.acting.options import Exploration
 from eddict.acting.policy import Policy
 from eddict.acting.steering import measure_steering
+from eddict.acting.user_policies import AgentParts, ExploringPolicy, Option, Reacher
 from eddict.envs.catalog import check_names, override, specify
 from eddict.envs.identity import Identity
 from eddict.envs.interface import Interface
 from eddict.envs.spec import EnvSettings, EnvSpec
-from eddict.errors import UsageError, unknown
+from eddict.errors import UsageError
+from eddict.exploring.explorer import Explorer
+from eddict.exploring.graph import CodeGraph
+from eddict.exploring.planner import Planner
 from eddict.learning.network import Weights
 from eddict.seeds import Stream
 from eddict.settings import Setting
@@ -42,12 +44,13 @@ class Agent:
     env: EnvSettings
     seed: int
     frames: int  # of training
-    explore: str  # how it was trained, and how it explores unless told otherwise
+    explore: str  # the explorer that it was trained with, and uses unless told otherwise
     interface: Interface = field(repr=False)
     policy: Policy = field(repr=False)
     weights: Weights = field(repr=False)
     graph: CodeGraph | None = field(repr=False)
     eval_episodes: int = field(default=20, repr=False)  # of its run's final evaluation
+    own_explorer: type[Explorer] | None = field(default=None, repr=False)  # if that is users' code
 
     @property
     def offset_dim(self) -> int:
@@ -88,14 +91,19 @@ class Agent:
         vector = np.array(offset, np.float32)
         if vector.shape != (self.offset_dim,) or not np.isfinite(vector).all():
             raise UsageError(f"an offset must be {self.offset_dim} finite numbers, not {offset!r}")
-        return Option(self._controls, vector)
+        return Option(self._parts, vector)
 
     def explorer(
-        self, seed: int | None = None, explore: str | None = None, epsilon: float = 0.01
-    ) -> Explorer:
-        """The policy that chains options, chosen `"uniform"`ly or towards the `"frontier"`."""
+        self,
+        seed: int | None = None,
+        explore: str | type[Explorer] | None = None,
+        epsilon: float = 0.01,
+    ) -> ExploringPolicy:
+        """The policy that chains options, which the explorer `explore` chooses."""
         epsilon, seed = _EPSILON.read(epsilon), None if seed is None else SEED.read(seed)
-        return Explorer(self._controls, self._seeks_frontier(explore), epsilon, seed)
+        return ExploringPolicy(
+            self._parts, Exploration(np.array([epsilon]), self._explorer(explore)), seed
+        )
 
     def reacher(self, goal_obs: Any) -> Reacher:
         """The policy that travels to where `goal_obs` was seen, and stays there."""
@@ -105,13 +113,13 @@ class Agent:
         goal = self.encode(goal_obs)
         if goal.ndim != 1:
             raise UsageError(f"a goal is one observation, not a batch of {goal.shape[:-1]}")
-        return Reacher(self._controls, Planner(self.graph, goal))
+        return Reacher(self._parts, Planner(self.graph, goal))
 
     def evaluate(
         self,
         episodes: int | None = None,
         seed: int | None = None,
-        explore: str | None = None,
+        explore: str | type[Explorer] | None = None,
         **env_settings: Any,
     ) -> Evaluation:
         """Plays whole episodes. With the defaults, this is the run's final evaluation.
@@ -138,12 +146,12 @@ class Agent:
         workers: int,
         episodes: int,
         seed: int | None = None,
-        explore: str | None = None,
+        explore: str | type[Explorer] | None = None,
     ) -> Evaluation:
         self._need_ready()
         seed = SEED.read(self.seed if seed is None else seed)
-        stream, frontier = Stream.FINAL_EVALUATOR.of(seed), self._seeks_frontier(explore)
-        evaluator = Evaluator(spec, self.policy, stream, workers, frontier, copies=episodes)
+        stream, explorer = Stream.FINAL_EVALUATOR.of(seed), self._explorer(explore)
+        evaluator = Evaluator(spec, self.policy, stream, workers, explorer, copies=episodes)
         with contextlib.closing(evaluator):
             result = evaluator.evaluate(self.weights, episodes)
         steering = measure_steering(spec, self.policy, self.weights, Stream.STEERING.of(seed))
@@ -151,17 +159,17 @@ class Agent:
         return dataclasses.replace(result, protocol=protocol, steering=steering)
 
     @property
-    def _controls(self) -> Controls:
+    def _parts(self) -> AgentParts:
         self._need_ready()
-        return Controls(self.policy, self.weights, self.interface)
+        return AgentParts(self.policy, self.weights, self.interface)
 
-    def _seeks_frontier(self, explore: str | None) -> bool:
-        explore = explore or self.explore
-        if explore not in ("uniform", "frontier"):
-            raise unknown("explore", explore, ("uniform", "frontier"))
-        if explore == "frontier":
-            self._need_offsets("frontier")
-        return explore == "frontier"
+    def _explorer(self, explore: str | type[Explorer] | None) -> type[Explorer]:
+        if not explore and user_code.is_code(self.explore) and not (explore := self.own_explorer):
+            user_code.refuse_saved({"explore": self.explore}, given={})
+        name, kind = exploring.find(explore or self.explore)
+        if kind.steers:
+            self._need_offsets(name)
+        return kind
 
     def _need_ready(self) -> None:
         if self.unready:

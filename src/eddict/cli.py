@@ -10,12 +10,12 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 
-from eddict import methods
+from eddict import exploring, methods
 from eddict.errors import RunError, UsageError, unknown
 from eddict.flags import add_playing_settings, add_run_settings, parse
 from eddict.reporting.text import show
-from eddict.runs.disk import to_json
-from eddict.runs.interrupts import leave
+from eddict.store.disk import to_json
+from eddict.training.interrupts import leave
 
 _JSON_HELP = "print the results as JSON"
 
@@ -38,7 +38,7 @@ def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
     parser.add_argument("--json", action="store_true", help=_JSON_HELP)
     args = parse(parser, argv, ["--out", "--quiet", "--json", *add_run_settings(parser, argv)])
 
-    from eddict.runs.train import run
+    from eddict.training.train import run
 
     file, quiet, as_json = (args.pop(name) for name in ("config", "quiet", "json"))
     folder = run(args, file, quiet)
@@ -109,8 +109,9 @@ def _video(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
 
 def _check(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
     """Show how an environment will be read, and what training on it will cost."""
-    from eddict.runs.check import check
-    from eddict.runs.config import configure, gather
+    from eddict.training.check import check
+    from eddict.training.config_files import gather
+    from eddict.training.configure import configure
 
     parser.add_argument("ENV", nargs="?", help="the same as --env")
     args = parse(parser, argv, add_run_settings(parser, argv))
@@ -120,13 +121,20 @@ def _check(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
 
 
 def _list(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
-    """List the methods, the presets and the environments."""
+    """List the methods, the explorers, the presets and the environments."""
     parse(parser, argv, ["--help"])
 
-    from eddict.envs import atari, catalog, positions
+    from eddict.envs import catalog
+    from eddict.envs.atari import game as atari
+    from eddict.envs.atari import positions
 
     presets = {"fast": "our best settings (the default)", "paper": "the published settings"}
-    tables = {"Methods": methods.METHODS, "Presets": presets, "Worlds": catalog.BUILT_IN}
+    tables = {
+        "Methods": methods.METHODS,
+        "Explorers": exploring.EXPLORERS,
+        "Presets": presets,
+        "Worlds": catalog.BUILT_IN,
+    }
     for title, table in tables.items():
         yield from (title, *(f"  {name:19}{about}" for name, about in table.items()), "")
     games = " ".join(game + "*" * (game in positions.POSITION_BYTES) for game in atari.games())
@@ -165,7 +173,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             f"eddict {name}", None, command.__doc__, allow_abbrev=False
         )
         results = sys.stdout
-        with redirect_stdout(results if {"-h", "--help"} & set(rest) else sys.stderr):
+        with redirect_stdout(results if {"-h", "--help", "--help-all"} & set(rest) else sys.stderr):
             for line in command(parser, rest):
                 print(line, file=results, flush=True)
     except BrokenPipeError:  # whoever read the results has seen enough

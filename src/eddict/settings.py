@@ -34,6 +34,7 @@ class Setting:
     help: str
     low: float = -math.inf
     high: float = math.inf
+    listed: bool = True  # if not, it is for presets to set, and no help shows it
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -90,9 +91,12 @@ class Setting:
         return number
 
 
-def setting(default: T, help: str, low: float = -math.inf, high: float = math.inf) -> T:
+def setting(
+    default: T, help: str, low: float = -math.inf, high: float = math.inf, listed: bool = True
+) -> T:
     """A dataclass field that is also a flag and a config key. The bounds are inclusive."""
-    return dataclasses.field(default=default, metadata={"help": help, "low": low, "high": high})
+    metadata = {"help": help, "low": low, "high": high, "listed": listed}
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 def describe(group: type) -> dict[str, Setting]:

@@ -17,26 +17,29 @@ State = dict[str, Any]
 
 
 class Stateful:
-    """An object whose future is fixed by its constructor's arguments and its `kept` attributes.
+    """An object whose future is fixed by its constructor's arguments and its `saved` fields.
 
-    Those may be numbers, generators, other `Stateful` objects, or trees of arrays whose shapes
-    never change. Their names are part of the format of a run folder.
+    `saved` maps each field's name in a checkpoint to the attribute that holds it: a number, a
+    generator, another `Stateful`, or a tree of arrays whose shapes never change. Attributes can be
+    renamed freely. A change of a field needs a new run format, and a migration.
     """
 
-    kept: ClassVar[tuple[str, ...]] = ()
+    saved: ClassVar[dict[str, str]] = {}
 
     def __init_subclass__(cls) -> None:
         serialization.register_serialization_state(cls, cls.state, cls.restore)
 
     def state(self) -> State:
         """It shares memory with the object, so `dump` it before the object moves on."""
-        return {n.lstrip("_"): serialization.to_state_dict(getattr(self, n)) for n in self.kept}
+        return {
+            name: serialization.to_state_dict(getattr(self, a)) for name, a in self.saved.items()
+        }
 
     def restore(self, state: State) -> Self:
-        for name in self.kept:
-            current = getattr(self, name)
-            saved = serialization.from_state_dict(current, state[name.lstrip("_")])
-            setattr(self, name, jax.tree.map(_like, current, saved))
+        for name, attribute in self.saved.items():
+            current = getattr(self, attribute)
+            restored = serialization.from_state_dict(current, state[name])
+            setattr(self, attribute, jax.tree.map(_like, current, restored))
         return self
 
 

@@ -8,9 +8,11 @@ from policies import policy_for
 from scripted import clock_spec
 
 from eddict.acting.actor import Actor
-from eddict.acting.dither import GREEDY, Dither, epsilon_ladder
-from eddict.acting.policy import Cue
+from eddict.acting.options import Exploration
+from eddict.acting.policy import PolicyInput
+from eddict.acting.random_actions import RandomActions, epsilon_ladder
 from eddict.envs.catalog import specify
+from eddict.envs.spec import Spaces
 from eddict.methods.eddict import Eddict
 from eddict.methods.random import Random
 from eddict.methods.random_held import RandomHeld
@@ -19,7 +21,7 @@ from eddict.methods.task import Task
 
 def collect(spec, method, rounds, envs=3, steps=5, workers=2, seed=0):
     policy, seed = policy_for(spec, method, steps), np.random.SeedSequence(seed)
-    with closing(Actor(spec, policy, np.ones(envs), seed, workers)) as actor:
+    with closing(Actor(spec, policy, Exploration(np.ones(envs)), seed, workers)) as actor:
         return [actor.collect({}).unroll for _ in range(rounds)]
 
 
@@ -63,22 +65,28 @@ def test_the_ladder_of_epsilons():
     np.testing.assert_allclose(epsilon_ladder(0.4, 8, 3), [0.4, 0.0161909, 0.00065536], rtol=1e-5)
 
 
-def test_each_environment_dithers_at_its_own_rate():
-    dither = Dither(Eddict(), 4, np.array([0, 0.3, 1]), np.random.default_rng(0))
-    actions = dither.draw(5000, np.ones(3, bool))
-    np.testing.assert_allclose((actions != GREEDY).mean(1), [0, 0.3, 1], atol=0.02)
+def test_each_environment_takes_random_actions_at_its_own_rate():
+    random = RandomActions(
+        Eddict(), Spaces((1,), "uint8", 4), np.array([0, 0.3, 1]), np.random.default_rng(0)
+    )
+    is_random, _ = random.draw(5000, np.ones(3, bool))
+    np.testing.assert_allclose(is_random.mean(1), [0, 0.3, 1], atol=0.02)
 
 
 def test_an_action_is_held_across_unrolls_but_not_across_episodes():
-    dither = Dither(RandomHeld(), 10**6, np.zeros(2), np.random.default_rng(0))
-    actions = np.hstack([dither.draw(7, np.array([False, restart])) for restart in (False, True)])
+    random = RandomActions(
+        RandomHeld(), Spaces((1,), "uint8", 10**6), np.zeros(2), np.random.default_rng(0)
+    )
+    actions = np.hstack(
+        [random.draw(7, np.array([False, restart]))[1] for restart in (False, True)]
+    )
     changes = [np.flatnonzero(np.diff(row)) + 1 for row in actions]
     assert [c.tolist() for c in changes] == [[5, 10], [5, 7, 12]]
 
 
 def test_a_maze_task_pays_once_and_ends_the_episode():
     spec = specify({"env": "u_maze"})
-    near = dataclasses.replace(spec, source=dataclasses.replace(spec.source, goal=(0.15, 0)))
+    near = dataclasses.replace(spec, jax_env=dataclasses.replace(spec.jax_env, goal=(0.15, 0)))
     unroll = collect(near, Random(), rounds=1, envs=20, steps=300)[0]
     reward, terminated = unroll.feedback
     arrived = ~unroll.valid[:, -1]
@@ -89,14 +97,14 @@ def test_a_maze_task_pays_once_and_ends_the_episode():
 
 def test_a_soft_policy_samples_the_softmax_of_q():
     spec, n = specify({"env": "u_maze"}), 20_000
-    policy = dataclasses.replace(policy_for(spec, Task()), temperature=0.1)
+    policy = policy_for(spec, Task(), action_entropy=0.1)
     frames = np.full((n, 1, 4), 0.5, np.float32)
 
     def q_values(net):
-        return net.q_values(net.embed(frames[:1]).q[0, 0], np.zeros(0))
+        return net.learner.q_values(net, net.embed(frames[:1]).learner[0, 0], np.zeros(0))
 
     q, weights = policy.network.init_with_output(jax.random.key(0), method=q_values)
-    luck = policy.luck(np.random.default_rng(0), n)[:, 0]
-    cue = Cue(np.zeros((n, 0)), True, 0, np.full(n, GREEDY), luck)
-    counts = np.bincount(policy.decide(weights, None, frames, cue).actions, minlength=9)
+    noise = policy.sample(np.random.default_rng(0), np.zeros(n))[0][:, 0]
+    given = PolicyInput(np.zeros((n, 0)), True, 0, noise=noise)
+    counts = np.bincount(policy.decide(weights, None, frames, given).actions, minlength=9)
     np.testing.assert_allclose(counts / n, jax.nn.softmax(q / 0.1), atol=0.01)

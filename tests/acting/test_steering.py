@@ -15,7 +15,7 @@ from eddict.acting.steering import Game, Walk, measure_steering, pursue, share_c
 from eddict.envs.catalog import specify
 from eddict.envs.spec import EnvSettings, EnvSpec, GoalRules, Simulator, Spaces
 from eddict.methods.random import Random
-from eddict.runs.folder import RunFolder
+from eddict.store.folder import RunFolder
 
 K = 20
 STAY, RIGHT, LEFT = range(3)
@@ -75,8 +75,8 @@ class Scripted:
     def encode(self, weights, frames):
         return frames[:, -1:]
 
-    def decide(self, weights, goal, frames, cue):
-        goal = frames[:, -1] + cue.draw if cue.begins else goal
+    def decide(self, weights, goal, frames, given):
+        goal = frames[:, -1] + given.skill if given.begins else goal
         return np.sign(self.gain * (goal - frames[:, -1]))[:, 0].astype(int) % 3, None, goal
 
 
@@ -91,7 +91,7 @@ def measure(spec, policy, seed=0):
 
 
 def walk(spec):
-    game = Game(spec, spec.source.make(truth=True), seed=0)
+    game = Game(spec, spec.simulator.make(truth=True), seed=0)
     return game, Walk(game, spec, K, np.random.default_rng(0)).trials()
 
 
@@ -175,7 +175,7 @@ def test_a_users_goals_are_a_cell_away_and_fit_in_short_episodes():
 @pytest.mark.parametrize("obs", ["ram", "pixels"])
 def test_a_start_shows_what_users_see_and_its_saved_state_plays_on_alike(obs):
     spec = specify({"env": "seaquest", "obs": obs})
-    game, theirs = Game(spec, spec.source.make(truth=True), seed=3), spec.make_env()
+    game, theirs = Game(spec, spec.simulator.make(truth=True), seed=3), spec.make_env()
     theirs.reset(seed=3)
     for _ in range(40):
         game.step(5)

@@ -11,7 +11,7 @@ from eddict.envs.actions import obey_mask, read_action_space
 from eddict.envs.spec import Spaces
 from eddict.learning.network import Network
 from eddict.learning.parts import NetworkSettings
-from eddict.learning.update import LearnerSettings, initialise, objective
+from eddict.learning.update import UpdateSettings, initialise, objective
 from eddict.methods.rnd import Rnd
 
 
@@ -48,7 +48,7 @@ def test_a_mask_may_be_in_the_observation_or_be_one_for_each_dimension():
 
 def test_targets_ignore_the_values_of_forbidden_actions():
     network = Network(NetworkSettings(width=8, dueling=False), Rnd(), Spaces((2,), "float32", 2))
-    settings, unroll = LearnerSettings(), unroll_of([[(4, 4), (1, 2), (0, 7)]])
+    settings, unroll = UpdateSettings(), unroll_of([[(4, 4), (1, 2), (0, 7)]])
     weights = initialise(network, settings, jax.random.key(0), unroll).weights
     masked = unroll._replace(allowed=np.tile([True, False], (1, 3, 1)))
 

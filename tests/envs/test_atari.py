@@ -3,8 +3,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import eddict
+from eddict.envs.atari.positions import POSITION_BYTES
 from eddict.envs.catalog import specify
-from eddict.envs.positions import POSITION_BYTES
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from toys import Sampler
 from walks import Walk
 
 import eddict
-from eddict.envs.builder import time_limit
 from eddict.envs.catalog import override, resolve, specify
+from eddict.envs.external.builder import time_limit
 from eddict.envs.observations import read_observation_space
 
 

@@ -9,7 +9,7 @@ from toys import Line, Sampler
 
 import eddict
 from eddict.cli import main
-from eddict.runs.folder import RunFolder
+from eddict.store.folder import RunFolder
 
 pytestmark = pytest.mark.usefixtures("_no_report")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import eddict
-from eddict.runs.folder import RunFolder
+from eddict.store.folder import RunFolder
 
 pytestmark = pytest.mark.usefixtures("_no_report")
 

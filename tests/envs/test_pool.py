@@ -9,9 +9,9 @@ from scripted import clock_spec
 
 from eddict import RunError, UsageError
 from eddict.envs import pool as pools
-from eddict.envs.host import IDLE, RESET
-from eddict.envs.pool import Pool
 from eddict.envs.spec import EnvSettings
+from eddict.envs.workers.host import IDLE, RESET
+from eddict.envs.workers.pool import Pool
 
 
 def run(pool, *commands):

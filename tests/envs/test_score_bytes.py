@@ -5,10 +5,10 @@ import pytest
 
 import eddict
 import eddict.cli
-from eddict.envs.atari import Atari
+from eddict.envs.atari.game import Atari
+from eddict.envs.atari.positions import POSITION_BYTES
+from eddict.envs.atari.score_bytes import SCORE_BYTES
 from eddict.envs.catalog import specify
-from eddict.envs.positions import POSITION_BYTES
-from eddict.envs.score_bytes import SCORE_BYTES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -79,7 +79,7 @@ def test_the_protocol_says_so_and_workers_hide_it_too():
     spec = specify({"env": "seaquest", "obs": "ram", "hide_score": True})
     assert spec.protocol.startswith("128 bytes of RAM with the score hidden (5 bytes), 18 actions")
     assert "score" not in specify({"env": "seaquest", "obs": "ram"}).protocol
-    env = spec.source.make()
+    env = spec.simulator.make()
     env.reset(seed=0)
     env.ale.setRAM(58, 0x20)
     assert env.step(0)[0][58] == 0

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from eddict.envs.shrinker import Shrinker
+from eddict.envs.atari.shrinker import Shrinker
 
 
 @pytest.mark.parametrize("height", [210, 214, 230, 250])  # those of Atari's games

@@ -20,9 +20,9 @@ from walks import QUICK
 
 import eddict
 from eddict.envs.catalog import specify
-from eddict.envs.host import RESET
-from eddict.envs.link import call_in_worker
-from eddict.envs.pool import Pool
+from eddict.envs.workers.host import RESET
+from eddict.envs.workers.link import call_in_worker
+from eddict.envs.workers.pool import Pool
 
 pytestmark = pytest.mark.usefixtures("_no_report")
 
@@ -73,7 +73,9 @@ def test_a_slow_step_is_waited_for_and_a_hang_is_counted(
     nap, timeout, restarted, tmp_path, monkeypatch
 ):
     flag = tmp_path / "flag"
-    monkeypatch.setattr("eddict.runs.train.cache_compilation", flag.touch)  # after the first look
+    monkeypatch.setattr(
+        "eddict.training.train.cache_compilation", flag.touch
+    )  # after the first look
     env = functools.partial(walks.Sleepy, flag, nap)
     eddict.train(env, out=tmp_path / "run", env_timeout=timeout, **QUICK)
     summary = json.loads((tmp_path / "run/summary.json").read_bytes())

@@ -4,7 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import eddict
-from eddict.envs.worlds import MOVES, WORLDS
+from eddict.envs.jax.worlds import MOVES, WORLDS
 
 STAY, RIGHT, UP, DOWN_RIGHT = 0, 3, 4, 7
 

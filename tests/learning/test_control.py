@@ -5,16 +5,17 @@ import pytest
 from scipy.special import logit
 
 import eddict
-from eddict.learning.control import Outlook
-from eddict.runs.config import configure
+from eddict.learning.control import Prediction
 
 CLIFF = {"env": "toys:Cliff", "position": "place"}
 
 
 def test_risk_and_loss_of_control_by_hand():
-    outlook = Outlook(logit(np.array([0.9, 0.87, 0.33])), logit(np.array([0.1, 0.3, 0.0001])), None)
-    np.testing.assert_allclose(outlook.risk, [0, 0.03**2 / 0.06, 0.57**2 / 0.6], rtol=1e-4)
-    assert outlook.uncontrollable == pytest.approx(0.75)
+    prediction = Prediction(
+        logit(np.array([0.9, 0.87, 0.33])), logit(np.array([0.1, 0.3, 0.0001])), None
+    )
+    np.testing.assert_allclose(prediction.risk, [0, 0.03**2 / 0.06, 0.57**2 / 0.6], rtol=1e-4)
+    assert prediction.uncontrollable == pytest.approx(0.75)
 
 
 @pytest.mark.usefixtures("_no_report")
@@ -30,8 +31,8 @@ def test_the_value_of_control_keeps_any_method_alive(method, tmp_path):
 
     def steps(risk_penalty):
         network = agent.policy.network
-        weighed = dataclasses.replace(network.settings, risk_penalty=risk_penalty)
-        policy = dataclasses.replace(agent.policy, network=network.clone(settings=weighed))
+        weighed = dataclasses.replace(network.learner, risk_penalty=risk_penalty)
+        policy = dataclasses.replace(agent.policy, network=network.clone(learner=weighed))
         return (
             dataclasses.replace(agent, policy=policy)
             .evaluate(10, **CLIFF, episode_steps=3000)
@@ -39,15 +40,3 @@ def test_the_value_of_control_keeps_any_method_alive(method, tmp_path):
         )
 
     assert steps(8) > 1.5 * steps(1e-9)
-
-
-@pytest.mark.parametrize("obs", ["ram", "pixels"])
-def test_on_atari_eddict_and_its_rivals_share_a_learner_and_an_explorer(obs):
-    def shared(method):
-        config = configure({"env": "pong", "obs": obs, "method": method})
-        sizes = config.learner.batch_size, config.learner.replay_ratio, config.learner.replay_size
-        return config.network, config.actor, sizes
-
-    assert shared("eddict")[0].risk_penalty > 0
-    for rival in ("eddict_delta", "vic", "rvic", "diayn", "rnd", "ngu"):
-        assert shared(rival) == shared("eddict"), rival

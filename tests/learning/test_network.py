@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from eddict.envs.spec import Spaces
+from eddict.learning.learners.q_lambda import QLambda
 from eddict.learning.network import Network
 from eddict.learning.normaliser import STATS, Normaliser
 from eddict.learning.offsets import code_error, draw_offsets
@@ -15,7 +16,10 @@ FRAMES = np.random.default_rng(0).integers(256, size=(2, 6, 84, 84, 1), dtype=np
 
 def pixel_network(**settings):
     return Network(
-        NetworkSettings(width=16, **settings), Eddict(), Spaces((84, 84, 1), "uint8", 3, 4)
+        NetworkSettings(width=16, **settings),
+        Eddict(),
+        QLambda(),
+        Spaces((84, 84, 1), "uint8", 3, 4),
     )
 
 

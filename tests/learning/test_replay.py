@@ -6,8 +6,8 @@ import pytest
 from eddict.learning.packing import pack
 from eddict.learning.replay import Replay, unroll_bytes
 from eddict.learning.unroll import Unroll
-from eddict.runs.config import configure
 from eddict.stateful import dump, parse
+from eddict.training.configure import configure
 
 
 def numbered(first, n):

@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 
 from eddict.envs.spec import Spaces
+from eddict.learning.learners.q_lambda import QLambda
 from eddict.learning.network import Network
 from eddict.learning.parts import NetworkSettings
 from eddict.learning.unroll import Feedback, Unroll
-from eddict.learning.update import LearnerSettings, initialise, objective, update
+from eddict.learning.update import UpdateSettings, initialise, objective, update
 from eddict.methods.eddict import Eddict
 from eddict.methods.task import Task
 
@@ -22,20 +23,22 @@ def one_step_then_padding(terminated=False):
     )
 
 
-def start(method, settings, unroll):
-    network = Network(NetworkSettings(width=8), method, SPACES)
+def start(method, settings, unroll, **learner):
+    network = Network(NetworkSettings(width=8), method, QLambda(**learner), SPACES)
     return network, initialise(network, settings, jax.random.key(0), unroll)
 
 
 @pytest.mark.parametrize("terminated", [False, True])
 def test_a_cut_bootstraps_from_the_target_networks_view_of_the_final_observation(terminated):
-    settings, unroll = LearnerSettings(discount=0.9), one_step_then_padding(terminated)
-    network, state = start(Task(), settings, unroll)
+    settings, unroll = UpdateSettings(), one_step_then_padding(terminated)
+    network, state = start(Task(), settings, unroll, discount=0.9)
     target = jax.tree.map(lambda x: x + 0.1, state.weights)
 
     def q(weights):
         net = network.bind(weights)
-        return net.q_values(net.embed(unroll.frames).q, unroll.frames[..., :0])[0]
+        return net.learner.q_values(net, net.embed(unroll.frames).learner, unroll.frames[..., :0])[
+            0
+        ]
 
     expected = 1 if terminated else 1 + 0.9 * q(target)[1].max()
     loss, _ = network.apply(state.weights, settings, target, unroll, method=objective)
@@ -43,7 +46,7 @@ def test_a_cut_bootstraps_from_the_target_networks_view_of_the_final_observation
 
 
 def test_the_td_loss_never_trains_the_predictor():
-    settings, unroll = LearnerSettings(), one_step_then_padding()
+    settings, unroll = UpdateSettings(), one_step_then_padding()
     network, state = start(Eddict(), settings, unroll)
 
     def td_loss(weights):
@@ -55,7 +58,7 @@ def test_the_td_loss_never_trains_the_predictor():
 
 
 def test_the_target_network_is_copied_once_a_period():
-    settings, unroll = LearnerSettings(target_period=3), one_step_then_padding()
+    settings, unroll = UpdateSettings(target_period=3), one_step_then_padding()
     network, state = start(Task(), settings, unroll)
     step, in_step = jax.jit(update, static_argnums=(0, 1)), []
     for _ in range(6):
@@ -65,10 +68,10 @@ def test_the_target_network_is_copied_once_a_period():
 
 
 def test_a_wider_action_gap_takes_a_share_of_the_actions_regret_off_its_target():
-    settings, unroll = LearnerSettings(action_gap=0.75), one_step_then_padding(terminated=True)
-    network, state = start(Task(), settings, unroll)
+    settings, unroll = UpdateSettings(), one_step_then_padding(terminated=True)
+    network, state = start(Task(), settings, unroll, action_gap=0.75)
     net = network.bind(state.weights)
-    q = net.q_values(net.embed(unroll.frames).q, unroll.frames[..., :0])[0, 0]
+    q = net.learner.q_values(net, net.embed(unroll.frames).learner, unroll.frames[..., :0])[0, 0]
     unroll = unroll._replace(actions=np.full((1, 3), q.argmin()))
     loss, _ = network.apply(state.weights, settings, None, unroll, method=objective)
     np.testing.assert_allclose(loss, (1 - 0.75 * (q.max() - q.min()) - q.min()) ** 2, rtol=1e-4)

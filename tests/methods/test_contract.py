@@ -16,10 +16,10 @@ from eddict import methods
 from eddict.envs.spec import Simulator, Spaces
 from eddict.learning.unroll import Unroll
 from eddict.learning.update import initialise, objective, update
-from eddict.runs.agent_files import write_agent
-from eddict.runs.config import configure
-from eddict.runs.trainer import Trainer
 from eddict.settings import describe
+from eddict.store.agent_files import write_agent
+from eddict.training.configure import configure
+from eddict.training.trainer import Trainer
 
 TINY = {"envs": 2, "batch_size": 2, "width": 8, "workers": 1}
 LEARNERS = [name for name in methods.METHODS if methods.find(name)[1].learns]
@@ -32,12 +32,12 @@ def same(a, b):
 @functools.cache
 def trained(method, scrambled=False):
     """The agent after a few whole games of Breakout."""
-    brief = {"survey": 20} if "survey" in describe(methods.find(method)[1]) else {}
+    brief = {"warm_up": 20} if "warm_up" in describe(methods.find(method)[1]) else {}
     game = {"env": "breakout", "obs": "ram", "hide_score": True}
     config = configure({**game, "method": method, **TINY, **brief})
     if scrambled:
         spied = Simulator(functools.partial(Scrambled, config.env.settings))
-        config = dataclasses.replace(config, env=dataclasses.replace(config.env, source=spied))
+        config = dataclasses.replace(config, env=dataclasses.replace(config.env, simulator=spied))
     with closing(Trainer(config, capacity=64)) as trainer:
         for _ in range(25):
             trainer.round()
@@ -81,7 +81,7 @@ def test_the_score_in_ram_does_not_reach_scouts_rewards_or_counts():
         return net.method.learn(net.heads, unroll._replace(frames=frames), net.embed(honest).method)
 
     apply = jax.jit(functools.partial(agent.policy.network.apply, method=learn, mutable="stats"))
-    assert agent.policy.network.method.drive > 0
+    assert agent.policy.network.method.lifelong_bonus > 0
     assert same(apply(agent.weights, honest), apply(agent.weights, scored))
 
 
@@ -103,7 +103,7 @@ def test_nothing_after_the_end_of_an_episode_is_learned_from(method):
     ):
         ours[:, 7:] = rubbish[:, 7:]
 
-    settings = configure({"method": method}).learner
+    settings = configure({"method": method}).update
     apply = functools.partial(agent.policy.network.apply, method=objective, mutable="stats")
     score = jax.jit(lambda unroll: apply(agent.weights, settings, None, unroll))
     assert same(score(unroll), score(other))
@@ -128,9 +128,9 @@ def test_its_update_is_well_formed_under_the_papers_preset(method, spaces):
     assert config.env.spaces == spaces
     network, unroll = config.policy.network, config.policy.layout()
     state = jax.eval_shape(
-        functools.partial(initialise, network, config.learner), jax.random.key(0), unroll
+        functools.partial(initialise, network, config.update), jax.random.key(0), unroll
     )
-    after, _ = jax.eval_shape(functools.partial(update, network, config.learner), state, unroll)
+    after, _ = jax.eval_shape(functools.partial(update, network, config.update), state, unroll)
     assert after == state
 
 
@@ -140,5 +140,5 @@ def test_nothing_outside_methods_asks_which_method_it_has():
     asks = re.compile(rf"from eddict\.methods\.|[\"']({names})[\"']|method\w* (==|!=) [\"']")
     files = [path for path in source.rglob("*.py") if source / "methods" not in path.parents]
     files.remove(source / "reporting/published.py")  # the paper's table, by its methods' names
-    files.remove(source / "runs/migrations.py")  # what earlier versions called them
+    files.remove(source / "store/migrations.py")  # what earlier versions called them
     assert not [path.name for path in files if asks.search(path.read_text(encoding="utf-8"))]

@@ -8,12 +8,12 @@ from eddict.learning.position.estimator import Fit
 from eddict.learning.unroll import Unroll
 from eddict.methods.eddict import Eddict
 from eddict.methods.eddict_delta import EddictDelta
-from eddict.methods.offset_method import STEP, OffsetMethod
+from eddict.methods.parts.offset_method import STEP
 
 HEADS = {"predictor": lambda features: features}
 CODES = jnp.array([[[1.0, 1.0], [1.5, 1.0], [1.5, 2.0], [3.0, 1.0]]])
 OFFSET = np.array([[1.0, 0.0]])  # so the goal is (2, 1), and the misses are 1, 0.25, 1.25 and 1
-PAPER = OffsetMethod.presets["paper"]
+PAPER = Eddict.presets["paper"]
 
 
 def learn(method, steps=3, codes=CODES, steered=False, first=False):

@@ -3,7 +3,7 @@
 import pytest
 
 import eddict
-from eddict.runs.folder import RunFolder
+from eddict.store.folder import RunFolder
 
 pytestmark = pytest.mark.usefixtures("_no_report")
 

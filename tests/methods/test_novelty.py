@@ -5,15 +5,16 @@ import pytest
 from by_hand import constant, identity, unroll_of
 
 from eddict.envs.spec import Spaces
+from eddict.learning.learners.q_lambda import QLambda
 from eddict.learning.method import Step
 from eddict.learning.network import Network
 from eddict.learning.parts import NetworkSettings
-from eddict.learning.update import LearnerSettings, initialise, update
+from eddict.learning.update import UpdateSettings, initialise, update
 from eddict.methods.apt import Apt, contrastive_loss, neighbour_distances
 from eddict.methods.curiosity_inverse import CuriosityInverse
 from eddict.methods.curiosity_random import CuriosityRandom
 from eddict.methods.ngu import Ngu, episodic_bonus
-from eddict.methods.novelty import ReturnScaler, running_returns
+from eddict.methods.parts.novelty import ReturnScaler, running_returns
 from eddict.methods.rnd import Rnd
 
 UNSCALED = {"scaler": identity}
@@ -33,8 +34,8 @@ def test_standardised_rewards():
 
 
 def test_the_teacher_is_spared_even_by_weight_decay():
-    network = Network(NetworkSettings(width=8), Rnd(), Spaces((2,), "float32", 2))
-    settings, unroll = LearnerSettings(weight_decay=1), unroll_of([[(4, 4), (1, 2), (0, 7)]])
+    network = Network(NetworkSettings(width=8), Rnd(), QLambda(), Spaces((2,), "float32", 2))
+    settings, unroll = UpdateSettings(weight_decay=1), unroll_of([[(4, 4), (1, 2), (0, 7)]])
     before = initialise(network, settings, jax.random.key(0), unroll)
     after = update(network, settings, before, unroll)[0]
 

@@ -7,8 +7,8 @@ from eddict.learning.method import Step
 from eddict.learning.returns import q_lambda_returns
 from eddict.methods.diayn import Diayn
 from eddict.methods.metra import Metra
+from eddict.methods.parts.skills import Held
 from eddict.methods.rvic import Rvic
-from eddict.methods.skills import Held
 from eddict.methods.vic import Vic
 
 

@@ -8,9 +8,9 @@ import eddict
 from eddict.learning.unroll import Feedback
 from eddict.methods.task import Task
 from eddict.methods.task_ez import TaskEz
-from eddict.runs.config import configure
-from eddict.runs.folder import RunFolder
-from eddict.runs.trainer import Trainer
+from eddict.store.folder import RunFolder
+from eddict.training.configure import configure
+from eddict.training.trainer import Trainer
 
 pytestmark = pytest.mark.usefixtures("_no_report")
 

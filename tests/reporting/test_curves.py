@@ -1,7 +1,7 @@
 from fabricated import groups_in, write_run
 
 from eddict.reporting.curves import training_curves
-from eddict.reporting.sheet import house_style
+from eddict.reporting.figures import house_style
 
 
 def plates_of(root):
@@ -16,8 +16,8 @@ def log(*values):
 def test_a_line_is_the_mean_of_the_seeds_that_got_so_far(tmp_path):
     write_run(tmp_path / "a", {}, log(1, 2, 3))
     write_run(tmp_path / "b", None, log(3, 6), seed=1)
-    [plate] = plates_of(tmp_path)
-    [axes] = plate.figure.axes
+    [figure] = plates_of(tmp_path)
+    [axes] = figure.figure.axes
     assert axes.lines[0].get_xydata().tolist() == [[100, 2], [200, 4], [300, 3]]
     assert (axes.get_xlabel(), axes.get_ylabel()) == ("training frames", "score of an episode")
 
@@ -25,8 +25,8 @@ def test_a_line_is_the_mean_of_the_seeds_that_got_so_far(tmp_path):
 def test_names_are_never_read_as_mathematics_or_hidden(tmp_path):
     write_run(tmp_path / "a", {}, log(1), env=r"$\nonsense$", method="_$x$")
     write_run(tmp_path / "b", {}, log(1), env="迷路")
-    [plate] = plates_of(tmp_path)
-    [legend] = plate.figure.legends
+    [figure] = plates_of(tmp_path)
+    [legend] = figure.figure.legends
     assert {text.get_text() for text in legend.texts} == {"_$x$", "eddict"}
     assert not any(text.get_parse_math() for text in legend.texts)
-    assert plate.pdf.startswith(b"%PDF")
+    assert figure.pdf.startswith(b"%PDF")

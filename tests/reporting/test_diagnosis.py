@@ -28,7 +28,9 @@ def test_each_fault_is_named_alone(tmp_path, figures, accuracy, words):
     assert words in finding
 
 
-@pytest.mark.parametrize("method", [{"method": "scout", "survey": 10_000}, {"predictor": "sparse"}])
+@pytest.mark.parametrize(
+    "method", [{"method": "scout", "warm_up": 10_000}, {"predictor": "sparse"}]
+)
 @pytest.mark.parametrize(
     ("replayed", "steering", "findings"), [(0.3, None, 0), (0.5, 0.8, 0), (0.5, 0.1, 1)]
 )

@@ -61,7 +61,7 @@ def test_a_study_reports_before_any_run_has_logged_and_again_later(tmp_path):
 def test_no_name_becomes_markup_or_leaves_the_folder(maze_run, tmp_path):
     for n, env in enumerate(["../../<script>", "../../<SCRIPT>"]):
         folder = write_run(tmp_path / f"study/<b>{n}", env=env, method="<i>", note="<u>")
-        shutil.copy(maze_run / "footage.safetensors", folder.footage)
+        shutil.copy(maze_run / "footage.safetensors", folder.pictures)
     names = {"title": "</title><b>", "about": "<b>", "failed": {"<b>2": "<b>"}}
     write_study(tmp_path / "study", runs=["<b>0", "<b>1"], **names)
     page = eddict.report(tmp_path / "study", tmp_path / "out/page.html").read_text().lower()

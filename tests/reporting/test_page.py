@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from eddict.reporting.text import as_base64
-from eddict.runs.folder import RunFolder
-from eddict.runs.footage import Footage
+from eddict.store.folder import RunFolder
+from eddict.store.pictures import Pictures
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
@@ -46,8 +46,8 @@ def test_pointing_at_a_code_shows_its_frame_in_a_browser_with_no_network(maze_ru
     command = [CHROMIUM, *flags, "--dump-dom", page.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     seen = json.loads(re.search("<title>(.*?)</title>", dom)[1])
-    footage = Footage.read(folder.footage)
+    pictures = Pictures.read(folder.pictures)
     assert seen["broken"] == 0
-    assert seen["frame"] == f"data:image/png;base64,{as_base64(footage.frames[123])}"
-    assert seen["code"] == pytest.approx(footage.codes[123], abs=0.006)
+    assert seen["frame"] == f"data:image/png;base64,{as_base64(pictures.frames[123])}"
+    assert seen["code"] == pytest.approx(pictures.codes[123], abs=0.006)
     assert (seen["next"][1] > seen["code"][1]) == (seen["code"][1] < 0)

@@ -16,20 +16,20 @@ def test_a_run_in_training_is_read_up_to_its_last_whole_line(tmp_path):
     assert run.curves.keys() == {"frames", "position_r2/0"}
 
 
-@pytest.mark.parametrize("file", ["summary", "metrics", "codes", "footage"])
+@pytest.mark.parametrize("file", ["summary", "metrics", "codes", "pictures"])
 @pytest.mark.parametrize("rubbish", [b"\xff\x00 no\n", b"[1]\n", b"{}\n"])
 def test_a_damaged_file_is_named_and_the_others_are_read(maze_run, tmp_path, file, rubbish):
     run = Run.read("run", shutil.copytree(maze_run, tmp_path / "run"))
     path = getattr(run.folder, file)
     path.write_bytes(rubbish)
     run = Run.read("run", run.folder.path)
-    parts = [run.figures, run.curves, run.states, run.read_footage()]
+    parts = [run.figures, run.curves, run.states, run.read_pictures()]
     assert sum(map(bool, parts)) == 3
     assert [damage.split()[0] for damage in run.damage] == [path.name]
 
 
 def test_a_flipped_bit_in_a_picture_is_noticed(maze_run, tmp_path):
     run = Run.read("run", shutil.copytree(maze_run, tmp_path / "run"))
-    run.folder.footage.write_bytes(run.folder.footage.read_bytes().replace(b"IDAT", b"IDAU", 1))
-    assert run.read_footage() is None
+    run.folder.pictures.write_bytes(run.folder.pictures.read_bytes().replace(b"IDAT", b"IDAU", 1))
+    assert run.read_pictures() is None
     assert "checksum" in run.damage[0]

@@ -2,14 +2,14 @@ import numpy as np
 from fabricated import groups_in
 
 from eddict.reporting.showcase import Showcase
-from eddict.runs.footage import from_png
+from eddict.store.pictures import from_png
 
 
 def test_a_run_keeps_small_exhibits_whose_frames_match_their_codes(maze_run):
     [group] = groups_in(maze_run)
-    _, _, states, footage = Showcase.of(group, "black")
+    _, _, states, pictures = Showcase.of(group, "black")
     assert sum(file.stat().st_size for file in maze_run.glob("*.safetensors")) < 500_000
-    for code, png in zip(footage.codes[:20], footage.frames, strict=False):
+    for code, png in zip(pictures.codes[:20], pictures.frames, strict=False):
         picture = from_png(png)
         row, column = np.argwhere(picture[..., 0] == 255).mean(axis=0) * 2 / len(picture)
         [position] = states.position[(states.codes == code).all(axis=1)]
@@ -18,7 +18,7 @@ def test_a_run_keeps_small_exhibits_whose_frames_match_their_codes(maze_run):
 
 def test_visits_lie_on_the_floor_of_the_picture_beneath_them(maze_run):
     [group] = groups_in(maze_run)
-    [room] = Showcase.of(group, "black").footage.rooms
+    [room] = Showcase.of(group, "black").pictures.rooms
     screen = from_png(room.screen)
     middles = ((np.arange(len(room.steps)) + 0.5) * len(screen) / len(room.steps)).astype(int)
     is_wall = screen[np.ix_(middles, middles)][..., 0] > 100

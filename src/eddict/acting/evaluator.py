@@ -8,11 +8,14 @@ import numpy as np
 from eddict.acting.actor import Actor
 from eddict.acting.driver import Rollout
 from eddict.acting.evaluation import Episode, Evaluation, Options
-from eddict.acting.logbook import Logbook, join
+from eddict.acting.options import Exploration
 from eddict.acting.policy import Policy
-from eddict.envs.pool import MAX_LOSSES
+from eddict.acting.recorder import Recorder, join
 from eddict.envs.spec import EnvSpec
+from eddict.envs.workers.pool import MAX_LOSSES
 from eddict.errors import RunError
+from eddict.exploring.explorer import Explorer
+from eddict.exploring.uniform import Uniform
 from eddict.learning.network import Weights
 from eddict.learning.offsets import draw_offsets
 from eddict.stateful import Stateful
@@ -31,7 +34,7 @@ class Evaluator(Stateful):
     drifts to the walls.
     """
 
-    kept = ("_rng", "_actor")
+    saved = {"rng": "_rng", "actor": "_actor"}
 
     def __init__(
         self,
@@ -39,7 +42,7 @@ class Evaluator(Stateful):
         policy: Policy,
         seed: np.random.SeedSequence,
         workers: int,
-        frontier: bool = False,
+        explorer: type[Explorer] = Uniform,
         copies: int = MAX_COPIES,
     ) -> None:
         """It makes at most `copies` of a user's environment, or one for each of its two uses."""
@@ -48,20 +51,13 @@ class Evaluator(Stateful):
         self._rng = np.random.default_rng(own_seed)
         self._scattered = spec.scatter(self._rng, SCATTERED) if spec.scatter else None
         dim = self._method.offset_dim
-        uses = 2 if dim and (frontier or spec.endless) else 1
+        uses = 2 if dim and (explorer.steers or spec.endless) else 1
         self._envs = min(max(copies // uses, 1), ENVS) if spec.family == "gymnasium" else ENVS
         n = uses * self._envs
         self._explores = np.arange(n) < self._envs
-        self._actor = Actor(
-            spec,
-            policy,
-            np.full(n, spec.eval_epsilon),
-            actor_seed,
-            workers,
-            frontier_shares=self._explores * float(frontier),
-            truth=True,
-            draw=functools.partial(draw_offsets, dim=dim) if dim else None,
-        )
+        prior = functools.partial(draw_offsets, dim=dim) if dim else None
+        exploration = Exploration(np.full(n, spec.eval_epsilon), explorer, self._explores, prior)
+        self._actor = Actor(spec, policy, exploration, actor_seed, workers, truth=True)
 
     def evaluate(self, weights: Weights, episodes: int, max_rounds: float = math.inf) -> Evaluation:
         """Plays a fixed number of episodes in each environment; the first to end would be short.
@@ -76,7 +72,7 @@ class Evaluator(Stateful):
         playing = [Episode() for _ in explores]
         finished: list[Episode] = []
         options: list[Options] = []
-        logbook = Logbook(self._spec, explores, self._rng)
+        recorder = Recorder(self._spec, explores, self._rng)
         rounds = 0
         while remaining.any() and rounds < max_rounds:
             rounds += 1
@@ -84,7 +80,7 @@ class Evaluator(Stateful):
             rollout = self._actor.play(weights, restart, live)
             if rollout.codes is not None:
                 options += self._options(rollout, rollout.codes)
-            logbook.add(rollout)
+            recorder.add(rollout)
             restart = live & ~explores & endless
             for i in np.flatnonzero(rollout.lost).tolist():  # half an episode must not count
                 playing[i], restart[i], live[i] = Episode(), True, False
@@ -105,7 +101,7 @@ class Evaluator(Stateful):
         if self._scattered:
             frames, truth = self._scattered
             codes = self._policy.encode(weights, frames[:, None])
-            logbook.scatter(frames, truth, None if codes is None else np.asarray(codes)[:, 0])
+            recorder.scatter(frames, truth, None if codes is None else np.asarray(codes)[:, 0])
         played = finished + playing[: self._envs]
         return Evaluation(
             frames=sum(episode.steps for episode in played) * self._spec.action_repeat,
@@ -113,9 +109,9 @@ class Evaluator(Stateful):
             episodes=finished if len(finished) == episodes else [],
             cells=set().union(*(episode.cells for episode in played)) or None,
             options=join(options),
-            map=logbook.map(),
-            track=logbook.track(),
-            snapshots=logbook.snapshots(),
+            map=recorder.map(),
+            track=recorder.track(),
+            snapshots=recorder.snapshots(),
             restarted_episodes=restarted,
         )
 
@@ -126,5 +122,5 @@ class Evaluator(Stateful):
         if not self._method.offset_dim:
             return []
         scored = rollout.unroll.valid[:, 0] & self._explores[::-1]
-        goals = self._method.goal(codes[:, 0], rollout.draw)
+        goals = self._method.goal(codes[:, 0], rollout.plan.skill)
         return [Options(goals[scored], rollout.unroll.at_end(codes)[scored])]

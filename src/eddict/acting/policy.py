@@ -8,36 +8,42 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.acting.dither import GREEDY, HANDED_OVER
 from eddict.envs.actions import obey_mask
 from eddict.learning.method import Step
 from eddict.learning.network import Network, Weights
-from eddict.learning.returns import forbid
 from eddict.learning.unroll import Array, Feedback, Unroll
 
 
-class Cue(NamedTuple):
-    """What the policy is told at one step, beside the observation."""
+class PolicyInput(NamedTuple):
+    """What the policy is told at one step, beside the observation. None means nowhere."""
 
-    draw: Array  # [B, ...]
-    begins: Array  # bool []: the draw is new
+    skill: Array  # [B, ...]
+    begins: Array  # bool []: the skill is new
     t: Array  # int []: the step within the unroll
-    dither: Array  # int [B]: a random action to take, `GREEDY` or `HANDED_OVER`
-    luck: Array | None = None  # float [B], uniform: samples a soft policy; None acts greedily
-    steered: Array = False  # bool [B]: the draw aims at the frontier
+    is_random: Array | None = None  # bool [B]: take the `random_action`
+    random_action: Array | None = None  # [B, ...]
+    noise: Array | None = None  # [B, ...]: the learner's, for sampling an action
+    steered: Array = False  # bool [B]: an explorer chose the skill
+    handed_over: Array | None = None  # bool [B]: in a `Mixture`, the guided policy plays
     allowed: Array | None = None  # bool [B, actions], if the environment masks its actions
 
-    def under(self, allowed: np.ndarray | None, rng: np.random.Generator) -> "Cue":
+    def under(self, allowed: np.ndarray | None, rng: np.random.Generator) -> "PolicyInput":
         """With an action mask, which its random actions obey too."""
-        if allowed is None:
-            return self
-        return self._replace(dither=obey_mask(self.dither, allowed, rng), allowed=allowed)
+        if allowed is None or self.random_action is None:
+            return self._replace(allowed=allowed)
+        legal = obey_mask(self.random_action, allowed, rng)
+        return self._replace(random_action=legal, allowed=allowed)
 
 
 class Decision(NamedTuple):
-    actions: Array  # int [B]
+    actions: Array  # [B, ...]
     record: Any
     memory: Any
+
+
+def select(mask: Array, chosen: Any, other: Any) -> Any:
+    """Trees of arrays [B, ...] -> `chosen`'s rows where the [B] mask is true, else `other`'s."""
+    return jax.tree.map(lambda a, b: jnp.where(mask, a.T, b.T).T, chosen, other)
 
 
 @dataclass(frozen=True)
@@ -46,49 +52,32 @@ class Policy:
 
     network: Network
     steps: int
-    temperature: float = 0.0  # of the softmax over Q
-    guided: "Policy | None" = None  # plays what is `HANDED_OVER`, with `weights["guided"]`
 
-    def decide(self, weights: Weights, memory: Any, frames: Array, cue: Cue) -> Decision:
+    def decide(self, weights: Weights, memory: Any, frames: Array, given: PolicyInput) -> Decision:
         """Acts on [B, stack, ...] frames."""
         if not self.network.method.learns:
-            return Decision(cue.dither, None, None)
-        return self._decide(weights, memory, frames, cue)
+            return Decision(given.random_action, None, None)
+        return self._decide(weights, memory, frames, given)
 
     @functools.partial(jax.jit, static_argnums=0)
-    def _decide(self, weights: Weights, memory: Any, frames: Array, cue: Cue) -> Decision:
-        if self.guided:
-            other = self.guided._decide(
-                weights["guided"], None, frames, cue._replace(dither=GREEDY)
-            )
-            cue = cue._replace(
-                dither=jnp.where(cue.dither == HANDED_OVER, other.actions, cue.dither)
-            )
-        return self._act(self.network.bind(weights), memory, frames, cue)
+    def _decide(self, weights: Weights, memory: Any, frames: Array, given: PolicyInput) -> Decision:
+        return self._act(self.network.bind(weights), memory, frames, given)
 
-    def _act(self, net: Network, memory: Any, frames: Array, cue: Cue) -> Decision:
+    def _act(self, net: Network, memory: Any, frames: Array, given: PolicyInput) -> Decision:
         features = net.embed(frames)
-        elapsed = cue.t / self.steps
-        step = Step(
-            features.frames, features.method[:, 0], cue.draw, cue.begins, elapsed, cue.steered
+        moment = given.skill, given.begins, given.t / self.steps, given.steered
+        intent = net.method.act(
+            net.heads, memory, Step(features.frames, features.method[:, 0], *moment)
         )
-        intent = net.method.act(net.heads, memory, step)
-        q = net.q_values(features.q[:, 0], intent.condition) + intent.bias
-        q = forbid(q - net.risk_penalty(features.q[:, 0]), cue.allowed)
-        chosen = q.argmax(-1)
-        if self.temperature and cue.luck is not None:
-            below = jax.nn.softmax((q - q.max(-1, keepdims=True)) / self.temperature).cumsum(-1)
-            # Rounding may leave the sum under 1, which must not choose a forbidden last action.
-            luck = cue.luck[:, None] * (1 if cue.allowed is None else below[:, -1:] * (1 - 1e-6))
-            chosen = (below[:, :-1] <= luck).sum(-1)
-        actions = jnp.where(cue.dither == GREEDY, chosen, cue.dither)
+        actions = net.learner.act(net, features.learner[:, 0], intent, given.noise, given.allowed)
+        if given.is_random is not None:
+            actions = select(given.is_random, given.random_action, actions)
         return Decision(actions, intent.record, intent.memory)
 
     @functools.partial(jax.jit, static_argnums=0)
     def forget(self, memory: Any, restart: Array) -> Any:
         """`memory`, with the method's first memory in the [B] rows whose episodes restart."""
-        fresh = self.network.method.memory(len(restart))
-        return jax.tree.map(lambda new, old: jnp.where(restart, new.T, old.T).T, fresh, memory)
+        return select(restart, self.network.method.memory(len(restart)), memory)
 
     @functools.partial(jax.jit, static_argnums=0)
     def encode(self, weights: Weights, frames: Array) -> jax.Array | None:
@@ -97,29 +86,28 @@ class Policy:
             return None
         return self.network.bind(weights).encode(frames)
 
-    def luck(self, rng: np.random.Generator, n: int) -> np.ndarray | None:
-        """[n, T] values for `Cue.luck`, if the policy is soft."""
-        soft = self.temperature or (self.guided and self.guided.temperature)
-        return rng.random((n, self.steps), np.float32) if soft else None
+    def sample(self, rng: np.random.Generator, epsilons: np.ndarray) -> tuple[Any, Any]:
+        """For one option in N environments: [N, T, ...] `noise`, and [N] `handed_over`."""
+        return self.network.learner.noise(rng, epsilons, self.steps, self.network.spaces), None
 
     @functools.lru_cache(32)  # noqa: B019  (a policy holds only settings)
     def layout(self) -> Unroll:
         """The shapes and types of one row of this policy's unrolls."""
         method, spaces = self.network.method, self.network.spaces
-        draw = method.draw(np.random.default_rng(0), 1)
+        skill = method.draw(np.random.default_rng(0), 1)
         frames = jax.ShapeDtypeStruct((1, spaces.stack, *spaces.frame_shape), spaces.dtype)
 
         def decide(frames: jax.Array) -> Any:
-            inputs = (method.memory(1), frames, Cue(draw, True, 0, jnp.zeros(1, jnp.int32)))
+            inputs = (method.memory(1), frames, PolicyInput(skill, True, 0))
             return self.network.init_with_output(jax.random.key(0), *inputs, method=self._act)[0]
 
         def per_step(dtype: Any, shape: tuple[int, ...] = ()) -> jax.ShapeDtypeStruct:
             return jax.ShapeDtypeStruct((1, self.steps, *shape), dtype)
 
-        record = jax.eval_shape(decide, frames).record
+        actions, record, _ = jax.eval_shape(decide, frames)
         return Unroll(
             frames.update(shape=(1, self.steps + spaces.stack, *spaces.frame_shape)),
-            actions=per_step(jnp.int32),
+            actions=per_step(actions.dtype, actions.shape[1:]),
             valid=per_step(bool),
             record=jax.tree.map(lambda x: per_step(x.dtype, x.shape[1:]), record),
             feedback=Feedback(per_step(jnp.float32), per_step(bool))

@@ -6,11 +6,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.acting.driver import Plan, Rollout
-from eddict.acting.policy import Cue, Decision, Policy
-from eddict.envs.host import IDLE, RESET
-from eddict.envs.pool import Pool
-from eddict.envs.spec import EnvSpec, Truth
+from eddict.acting.driver import Rollout
+from eddict.acting.options import Plan
+from eddict.acting.policy import Decision, Policy, PolicyInput
+from eddict.envs.spec import EnvSpec, GroundTruth
+from eddict.envs.workers.pool import Pool
 from eddict.learning.network import Weights
 from eddict.learning.unroll import Array, Feedback, Unroll
 from eddict.stateful import State, Stateful
@@ -30,17 +30,17 @@ def _move(
     memory: Any,
     older: Array,
     newest: Array,
-    cue: Cue,
+    given: PolicyInput,
 ) -> _Move:
     """Only the newest frame has to travel to the device, and the codes come at no extra cost."""
     frames = jnp.concatenate([older, newest[:, None]], axis=1)
     codes = policy.encode(weights, frames) if wants_codes else None
-    decision = policy.decide(weights, memory, frames, cue)
+    decision = policy.decide(weights, memory, frames, given)
     return _Move(decision, frames[:, 1:], None if codes is None else codes[:, 0])
 
 
 class PoolDriver(Stateful):
-    kept = ("_latest", "_memory")
+    saved = {"latest": "_latest", "memory": "_memory"}
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class PoolDriver(Stateful):
         pool, stack, steps = self._pool, self._stack, self._policy.steps
         n, _, *frame_shape = self._latest.shape
         frames = np.empty((n, steps + stack, *frame_shape), self._latest.dtype)
-        actions = np.empty((n, steps), np.int32)
+        actions = self._policy.network.spaces.no_actions(n, steps)
         valid = np.empty((n, steps), bool)
         feedback = Feedback(np.empty((n, steps), np.float32), np.empty((n, steps), bool))
         notes: list[list[Any]] = [[] for _ in pool.groups]
@@ -82,7 +82,7 @@ class PoolDriver(Stateful):
         live = plan.live.copy()
 
         for group, rows in enumerate(pool.groups):
-            pool.send(group, np.where(plan.restart[rows], RESET, IDLE))
+            pool.reset(group, plan.restart[rows])
             self._memory[group] = self._policy.forget(self._memory[group], plan.restart[rows])
         frames[:, :stack] = self._latest
 
@@ -110,7 +110,7 @@ class PoolDriver(Stateful):
                 notes[group].append((move.decision.record, move.codes))
                 if t < steps:  # after the last step, only the codes count
                     actions[rows, t], valid[rows, t] = move.decision.actions, live[rows]
-                    pool.send(group, np.where(live[rows], actions[rows, t], IDLE))
+                    pool.step(group, actions[rows, t], live[rows])
                     self._memory[group], older[group] = move.decision.memory, move.older
 
         record, codes = _join(jax.device_get(notes))
@@ -119,14 +119,12 @@ class PoolDriver(Stateful):
         truth = None
         if pool.truth:
             joined = _join(truths)
-            truth = Truth(
-                joined["cells"], joined["position"], distractor=joined["position"][..., :0]
-            )
+            truth = GroundTruth(joined["cells"], joined["position"], joined["position"][..., :0])
         lost = plan.live & pool.lost
         valid[lost] = False
         allowed = None if self._allowed is None else self._allowed.copy()
         unroll = Unroll(frames, actions, valid, record, feedback, allowed=allowed)
-        return Rollout(unroll, plan.draw, ~live | lost, truth, codes=codes, lost=lost)
+        return Rollout(unroll, plan, ~live | lost, truth, codes=codes, lost=lost)
 
     def state(self) -> State:
         return super().state() | {"pool": self._pool.state()}
@@ -143,10 +141,10 @@ class PoolDriver(Stateful):
     ) -> _Move:
         policy, rows = self._policy, self._pool.groups[group]
         allowed = None if self._allowed is None else self._allowed[rows, t].copy()
-        cue = plan.cue(t, rows).under(allowed, self._rng)
+        given = plan.at(t, rows).under(allowed, self._rng)
         if not policy.network.method.learns:
-            return _Move(policy.decide(weights, None, newest, cue), older, None)
-        return _move(policy, self._wants_codes, weights, self._memory[group], older, newest, cue)
+            return _Move(policy.decide(weights, None, newest, given), older, None)
+        return _move(policy, self._wants_codes, weights, self._memory[group], older, newest, given)
 
 
 def _join(pieces: list[list[Any]]) -> Any:

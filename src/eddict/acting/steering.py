@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eddict.acting.dither import GREEDY
-from eddict.acting.policy import Cue, Policy
+from eddict.acting.policy import Policy, PolicyInput
 from eddict.envs.actions import obey_mask
-from eddict.envs.link import remote
 from eddict.envs.screens import room_of
-from eddict.envs.spec import EnvSpec, Simulator
+from eddict.envs.spec import EnvSpec
+from eddict.envs.workers.link import remote
 from eddict.learning.network import Weights
 
 TRIALS = 100
@@ -94,9 +93,8 @@ class Walk:
     """Random play, in attempts at a goal. Each starts where the last one stopped."""
 
     def __init__(self, game: Game, spec: EnvSpec, steps: int, rng: np.random.Generator) -> None:
-        assert isinstance(spec.source, Simulator)
         self._game, self._steps, self._rng = game, steps, rng
-        self._num_actions, self._rules = spec.spaces.num_actions, spec.source.goals
+        self._num_actions, self._rules = spec.spaces.num_actions, spec.simulator.goals
         self._clock = 0
         # Goals, each with the step by which a life lost there would have shown.
         self._pending: deque[tuple[int, Trial]] = deque()
@@ -168,11 +166,11 @@ def pursue(game: Game, policy: Policy, weights: Weights, trials: list[Trial]) ->
 
     states, moments = [trial.state for trial in trials], [trial.start for trial in trials]
     offsets = encode([trial.goal for trial in trials]) - encode(moments)
-    memory, greedy = policy.network.method.memory(TRIALS), np.full(TRIALS, GREEDY, np.int32)
+    memory = policy.network.method.memory(TRIALS)
     for t in range(policy.steps):
         allowed = np.resize([m.allowed for m in moments], (TRIALS, len(moments[0].allowed)))
-        cue = Cue(offsets, t == 0, t, greedy, allowed=allowed)
-        actions, _, memory = policy.decide(weights, memory, batch(moments), cue)
+        given = PolicyInput(offsets, t == 0, t, allowed=allowed)
+        actions, _, memory = policy.decide(weights, memory, batch(moments), given)
         for i, action in enumerate(np.asarray(actions)[: len(trials)].tolist()):
             if not moments[i].ended:
                 game.load(states[i], moments[i])
@@ -190,10 +188,8 @@ def measure_steering(
     spec: EnvSpec, policy: Policy, weights: Weights, seed: np.random.SeedSequence
 ) -> float | None:
     """None without offsets, a position or a state that can be saved, or with too few goals."""
-    simulator = spec.source
-    if not policy.network.method.offset_dim or not isinstance(simulator, Simulator):
-        return None
-    if not simulator.position_size or not simulator.can_save:
+    simulator = spec.simulator
+    if not (policy.network.method.offset_dim and simulator.position_size and simulator.can_save):
         return None
     rng = np.random.default_rng(seed)
     make = functools.partial(simulator.make, truth=True)

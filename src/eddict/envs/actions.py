@@ -20,7 +20,7 @@ MAX_ACTIONS = 4096
 class Actions:
     count: int
     first: int = 0  # of a Discrete space, which needs no table
-    table: tuple[tuple[float, ...], ...] = ()  # each action's flattened array
+    table: tuple[tuple[float | int | bool, ...], ...] = ()  # each action's flattened array
     shape: tuple[int, ...] = ()
     dtype: str = "int64"
 
@@ -56,12 +56,9 @@ class Actions:
 
 
 def obey_mask(actions: Any, allowed: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """[...] `actions`, with a random allowed one for each that [..., count] `allowed` forbids.
-
-    Negative entries are no actions, and stay.
-    """
+    """[...] `actions`, with a random allowed one for each that [..., count] `allowed` forbids."""
     actions = np.asarray(actions)
-    is_fine = np.take_along_axis(allowed, actions.clip(0)[..., None], -1)[..., 0] | (actions < 0)
+    is_fine = np.take_along_axis(allowed, actions[..., None], -1)[..., 0]
     others = (allowed * (1 + rng.random(allowed.shape))).argmax(-1)
     return np.where(is_fine, actions, others).astype(actions.dtype)
 

@@ -5,9 +5,12 @@ from typing import Any
 
 import gymnasium
 
-from eddict.envs import atari, external, point_mass, user_code
-from eddict.envs.builder import Builder, registered
+from eddict import user_code
+from eddict.envs.atari import game as atari
+from eddict.envs.external import reading as external
+from eddict.envs.external.builder import Builder, registered
 from eddict.envs.interface import Interface
+from eddict.envs.mujoco import point_mass
 from eddict.envs.spec import Env, EnvSettings, EnvSpec
 from eddict.errors import UsageError, unknown
 from eddict.settings import describe, read
@@ -34,7 +37,7 @@ def specify(
     if family == "gymnasium":
         return external.specify(settings, _code(values, "env"), _code(values, "position"), saved)
     if family == "world":
-        from eddict.envs import world_env  # loads JAX
+        from eddict.envs.jax import world_env  # loads JAX
 
         return world_env.specify(settings)
     return (atari if family == "atari" else point_mass).specify(settings)

@@ -1,9 +1,7 @@
 """What tells two environments apart when their settings do not."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from eddict.envs.interface import Interface
 
@@ -20,13 +18,6 @@ class Identity:
     # A number for each stretch of seeded, random play. A slow environment has fewer, and one that
     # does not repeat itself has none.
     fingerprint: tuple[float, ...] = ()
-
-    @classmethod
-    def read(cls, saved: Mapping[str, Any]) -> "Identity":
-        """From `dataclasses.asdict` of one, by way of JSON."""
-        fingerprint = tuple(map(float, saved.get("fingerprint", ())))
-        steps, arguments = int(saved.get("episode_steps", 0)), saved.get("arguments")
-        return cls(Interface.read(saved["interface"]), steps, arguments, fingerprint)
 
     def difference(self, new: "Identity") -> str | None:
         """How `new` differs from this environment, if it does."""

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 from ale_py import Action, ALEInterface, ALEState
 
-from eddict.envs.atari import load_emulator
-from eddict.envs.spec import EnvSpec, Simulator
+from eddict.envs.atari.game import load_emulator
+from eddict.envs.spec import EnvSpec
 
 if TYPE_CHECKING:
-    from eddict.envs.worlds import World
+    from eddict.envs.jax.worlds import World
 
 SIDE = 96
 MAX_GAUGES = 32
@@ -24,8 +24,8 @@ _DISTRACTOR, _GOAL = (20, 70, 120), (0, 158, 115)
 
 def painter(spec: EnvSpec, sample: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     """The function that draws one frame. A `sample` of frames sets the scale, if they have none."""
-    if not isinstance(spec.source, Simulator):
-        return functools.partial(draw_world, spec.source, side=SIDE)
+    if spec.paint:
+        return spec.paint
     if spec.settings.obs == "ram":
         ale = load_emulator(spec.settings)
         for _ in range(30):  # past the start-up code, into the loop that draws the game

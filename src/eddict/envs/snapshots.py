@@ -127,7 +127,7 @@ def save(env: Any) -> bytes:
 def load(env: Any, data: bytes) -> None:
     own, wrappers = unpack(data)
     saver(env).load_state(own)
-    for layer, saved in zip(filter(_is_gymnasiums, layers(env)), wrappers, strict=True):
+    for layer, saved in zip(filter(_is_gymnasiums, layers(env)), wrappers, strict=False):
         for name in saved.keys() & vars(layer).keys() - _NOT_STATE:
             vars(layer)[name] = unpack(saved[name])
 

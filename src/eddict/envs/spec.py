@@ -13,7 +13,7 @@ from eddict.envs.interface import Interface
 from eddict.settings import Json, setting
 
 if TYPE_CHECKING:
-    from eddict.envs.worlds import World
+    from eddict.envs.jax.protocol import JaxEnv
 
 Env = gymnasium.Env[Any, Any]
 
@@ -71,8 +71,15 @@ class Spaces:
     def frame_size(self) -> int:
         return math.prod(self.frame_shape)
 
+    def no_actions(self, *shape: int) -> np.ndarray:
+        """Zeros with the shape and type of that many actions."""
+        return np.zeros(shape, np.int32)
 
-class Truth(NamedTuple):
+    def random_actions(self, rng: np.random.Generator, *shape: int) -> np.ndarray:
+        return rng.integers(self.num_actions, size=shape).astype(np.int32)
+
+
+class GroundTruth(NamedTuple):
     """Where things really are. Only the evaluator's environments report it."""
 
     cells: np.ndarray  # int [..., action_repeat]: the coverage cell on each frame of a step
@@ -90,10 +97,10 @@ class GoalRules(NamedTuple):
 
 @dataclass(frozen=True)
 class Simulator:
-    """An environment that runs outside JAX, in worker processes."""
+    """An environment as one object that is stepped from Python, as worker processes need it."""
 
     # make(truth=...) builds an environment that observes single frames and takes indices as
-    # actions. With `truth` its info also holds the `cells` and the `position` of `Truth`, and
+    # actions. With `truth` its info also holds the `cells` and the `position` of `GroundTruth`, and
     # `lives` where there are any. With an action mask, its info holds the `allowed` actions.
     make: Callable[..., Env]
     position_size: int = 0  # 0: the position is unknown
@@ -109,15 +116,17 @@ class EnvSpec:
     family: Literal["world", "atari", "gymnasium"]
     spaces: Spaces
     identity: Identity
-    source: "Simulator | World"
+    simulator: Simulator
     make_env: Callable[[], Env]  # as its users meet it
     protocol: str  # one line for people
+    jax_env: "JaxEnv | None" = None  # the same as pure functions, which need no workers
     action_repeat: int = 1  # frames per step
     option_steps: int = 20  # the K that code error is defined for
     eval_epsilon: float = 0.01
     endless: bool = False  # episodes never end, so the evaluator caps them
     # (rng, n) -> [n, ...] frames uniform over free space, and their truth; built-in worlds only.
-    scatter: Callable[[np.random.Generator, int], tuple[np.ndarray, Truth]] | None = None
+    scatter: Callable[[np.random.Generator, int], tuple[np.ndarray, GroundTruth]] | None = None
+    paint: Callable[[np.ndarray], np.ndarray] | None = None  # draws a frame, if it has its own way
     make_rendering_env: Callable[[], Env] | None = None  # if `make_env` may not render
     versions: tuple[tuple[str, str], ...] = ()  # of the packages that simulate it
 

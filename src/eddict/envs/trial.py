@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eddict.envs.actions import obey_mask
-from eddict.envs.link import call_in_worker
-from eddict.envs.spec import Env, EnvSpec, Simulator, Spaces
-from eddict.envs.worker import beat, seed_globals, starting
+from eddict.envs.spec import Env, EnvSpec, Spaces
+from eddict.envs.workers.link import call_in_worker
+from eddict.envs.workers.process import beat, seed_globals, starting
 
 
 class Transition(NamedTuple):
@@ -55,8 +55,7 @@ def random_play(
 
 def play_at_random(spec: EnvSpec, steps: int, seconds: float = math.inf) -> Trial:
     """Up to `steps` steps, within about `seconds`."""
-    make = spec.source.make if isinstance(spec.source, Simulator) else spec.make_env
-    play = functools.partial(_trial, make, spec.spaces, steps, seconds)
+    play = functools.partial(_trial, spec.simulator.make, spec.spaces, steps, seconds)
     return call_in_worker(play, spec.settings.env_timeout) if spec.family == "gymnasium" else play()
 
 

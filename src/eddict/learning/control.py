@@ -32,7 +32,7 @@ FREQUENCIES = np.geomspace(0.06, 0.8, 32, dtype=np.float32)  # radians in a usua
 _cross_entropy = optax.sigmoid_binary_cross_entropy
 
 
-class Outlook(NamedTuple):
+class Prediction(NamedTuple):
     """For each of A actions. Moves are in usual steps."""
 
     control: jax.Array  # [..., A]: the logit of C
@@ -76,11 +76,11 @@ class Outlook(NamedTuple):
         return unroll.total(0.5 * mobility + 0.2 * optax.huber_loss(expected, moves).sum(-1))
 
 
-def forecast(outputs: jax.Array, dim: int) -> Outlook:
+def forecast(outputs: jax.Array, dim: int) -> Prediction:
     """From a head's [..., (1 + A) (2 + d)] outputs. What all actions share is learned from each."""
     rows = outputs.reshape(*outputs.shape[:-1], -1, 2 + dim)
     rows = rows[..., :1, :] + rows[..., 1:, :]
-    return Outlook(rows[..., 0], rows[..., 1], rows[..., 2:])
+    return Prediction(rows[..., 0], rows[..., 1], rows[..., 2:])
 
 
 def wave_frequencies(key: jax.Array, dim: int) -> jax.Array:
@@ -89,7 +89,7 @@ def wave_frequencies(key: jax.Array, dim: int) -> jax.Array:
 
 
 class Control(nn.Module):
-    """The head that learns an `Outlook`, and the features that it shares with Q."""
+    """The head that learns an `Prediction`, and the features that it shares with Q."""
 
     settings: NetworkSettings
     spaces: Spaces
@@ -110,11 +110,13 @@ class Control(nn.Module):
         sensed = [jnp.sin(phases), jnp.cos(phases), position.surroundings(frames)]
         return nn.relu(self.norm(self.dense(jnp.concatenate(sensed, axis=-1))))
 
-    def __call__(self, features: jax.Array) -> Outlook:
+    def __call__(self, features: jax.Array) -> Prediction:
         return forecast(self.head(features), self.dim)
 
-    def loss(self, position: PositionEstimator, outlook: Outlook, unroll: Unroll) -> jax.Array:
-        """For the outlook of the unroll's states."""
+    def loss(
+        self, position: PositionEstimator, prediction: Prediction, unroll: Unroll
+    ) -> jax.Array:
+        """For the prediction of the unroll's states."""
         moves = without_jumps(jnp.diff(position(unroll.frames), axis=1))
-        motion_loss = outlook.motion_loss(unroll, moves, position.tremor)
-        return outlook.control_loss(unroll, 1.0, DISCOUNT) + motion_loss
+        motion_loss = prediction.motion_loss(unroll, moves, position.tremor)
+        return prediction.control_loss(unroll, 1.0, DISCOUNT) + motion_loss

@@ -67,7 +67,7 @@ class Method:
 
     learns: ClassVar[bool] = True  # if not, every action is random
     reads_reward: ClassVar[bool] = False  # if not, `Unroll.feedback` is withheld
-    # Settings, the method's own or shared ones, that differ from their defaults in each preset.
+    # Settings, its own or shared ones, that differ from a preset's. Later entries win.
     presets: ClassVar[Presets] = {}
 
     def heads(self, parts: Parts) -> Heads:

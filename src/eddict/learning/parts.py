@@ -20,14 +20,16 @@ class NetworkSettings:
     torso: Literal["mlp", "light", "smooth", "nature", "impala"] = setting(
         "mlp", "the layers under the heads; all but mlp are for pixels"
     )
-    shared_torso: bool = setting(False, "one torso for Q and the method, rather than one each")
+    shared_torso: bool = setting(
+        False, "one torso for Q and the method, rather than one each", listed=False
+    )
     width: int = setting(128, "units in each dense layer", 1, 8192)
     head_depth: int = setting(1, "hidden layers in each head", 0, 16)
-    layer_norm: bool = setting(True, "normalise Q's dense layers, which steadies bootstrapping")
-    dueling: bool = setting(True, "split Q into a value and advantages")
-    normalise: bool = setting(True, "scale observations from data, rather than bytes to [0, 1]")
-    risk_penalty: float = setting(
-        0.0, "reward-free methods: weight of the value of control that an action gives up", 0
+    layer_norm: bool = setting(
+        True, "normalise Q's dense layers, which steadies bootstrapping", listed=False
+    )
+    normalise: bool = setting(
+        True, "scale observations from data, rather than bytes to [0, 1]", listed=False
     )
     precision: Literal["auto", "float32", "bfloat16"] = setting(
         "auto", "of the hidden layers; auto is bfloat16 on a GPU and float32 on a CPU"

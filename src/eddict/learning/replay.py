@@ -37,10 +37,10 @@ class Replay(Stateful):
     change, so each needs saving only once, by `chunk`.
     """
 
-    kept = ("capacity", "added")
+    saved = {"capacity": "capacity", "added": "added"}
 
     def __init__(self, layout: Unroll, capacity: int, on_device: bool = False) -> None:
-        self._layout, self._on_device = layout, on_device
+        self.layout, self._on_device = layout, on_device
         self._packs = not on_device and len(layout.frames.shape) > 3
         self._allocate(capacity)
         self.added = 0
@@ -57,7 +57,7 @@ class Replay(Stateful):
         return self.rows(rng.integers(len(self), size=n))
 
     def rows(self, indices: np.ndarray) -> Unroll:
-        return unpack(self._read(indices), self._layout)
+        return unpack(self._read(indices), self.layout)
 
     def chunk(self, numbers: range) -> State:
         """The state of some of the rows that it holds."""
@@ -68,10 +68,7 @@ class Replay(Stateful):
 
     def restore_chunk(self, first: int, state: State) -> None:
         """Puts rows back under their numbers. Restore older chunks first."""
-        allowed = None
-        if self._layout.allowed is not None and (allowed := state.get("allowed")) is None:
-            allowed = np.ones((len(state["actions"]), *self._layout.allowed.shape[1:]), bool)
-        rows = serialization.from_state_dict(self._layout, state | {"allowed": allowed})
+        rows = serialization.from_state_dict(self.layout, state)
         if isinstance(rows.frames, dict):
             packed = [rows.frames[str(i)] for i in range(len(rows.frames))]
             rows = rows._replace(frames=np.array(packed, object))
@@ -88,7 +85,7 @@ class Replay(Stateful):
 
     def _allocate(self, capacity: int) -> None:
         zeros: Any = jnp.zeros if self._on_device else np.zeros
-        row = self._layout._replace(frames=np.empty(1, object)) if self._packs else self._layout
+        row = self.layout._replace(frames=np.empty(1, object)) if self._packs else self.layout
         self._store = jax.tree.map(lambda x: zeros((capacity, *x.shape[1:]), x.dtype), row)
         self.capacity = capacity
 
@@ -96,7 +93,7 @@ class Replay(Stateful):
         return (_gather_on_device if self._on_device else _gather)(self._store, indices)
 
     def _write(self, first: int, unroll: Unroll) -> None:
-        unroll = pack(unroll) if self._packs else unpack(unroll, self._layout)
+        unroll = pack(unroll) if self._packs else unpack(unroll, self.layout)
         rows = (first + np.arange(len(unroll.actions))) % self.capacity
         if self._on_device:
             self._store = _write_on_device(self._store, rows, unroll)

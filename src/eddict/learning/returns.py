@@ -4,11 +4,6 @@ import jax
 import jax.numpy as jnp
 
 
-def forbid(q: jax.Array, allowed: jax.Array | None) -> jax.Array:
-    """Values under which no action is chosen that is not `allowed`. They stay finite."""
-    return q if allowed is None else jnp.where(allowed, q, -1e9)
-
-
 def q_lambda_returns(
     r_t: jax.Array, discount_t: jax.Array, q_t: jax.Array, lambda_t: jax.Array, alpha: float = 0.0
 ) -> jax.Array:

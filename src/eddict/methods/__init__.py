@@ -1,15 +1,13 @@
 """The methods, one file each. They are imported on demand, so listing them loads no JAX."""
 
-import pkgutil
 from typing import TYPE_CHECKING, Any
 
-from eddict.envs import user_code
-from eddict.errors import UsageError, unknown
+from eddict import user_code
+from eddict.errors import UsageError
 
 if TYPE_CHECKING:
     from eddict.learning.method import Method
 
-# A method `some_name` is the class `SomeName` in the module or package `some_name`.
 METHODS = {
     "eddict": "options that move by a random offset in a learned code space",
     "eddict_delta": "the paper's ablation: the offset itself is the goal",
@@ -35,14 +33,7 @@ def find(method: Any) -> "tuple[str, type[Method]]":
     """The recorded name and the class of a method given as a name, `module:Class` or a class."""
     from eddict.learning.method import Method  # loads JAX
 
-    if not isinstance(method, str):
-        name, kind = f"{method.__module__}:{getattr(method, '__name__', method)}", method
-    elif user_code.is_code(method):
-        name, kind = method, user_code.resolve(method)
-    elif (name := method.lower().replace("-", "_")) in METHODS:
-        kind = pkgutil.resolve_name(f"{__name__}.{name}:{name.title().replace('_', '')}")
-    else:
-        raise unknown("method", method, METHODS, "See `eddict list`.")
+    name, kind = user_code.find_class("method", method, __name__, METHODS)
     is_method = isinstance(kind, type) and issubclass(kind, Method)
     if not is_method or "__dataclass_fields__" not in vars(kind):
         raise UsageError(f"{name} must be a subclass of Method with @dataclass(frozen=True)")

@@ -11,7 +11,7 @@ import optax
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.novelty import Moments, NoveltyMethod
+from eddict.methods.parts.novelty import SOFT, UNSTANDARDISED, Moments, NoveltyMethod
 from eddict.settings import setting
 
 MAX_SHIFT = 4  # pixels
@@ -65,9 +65,14 @@ class Apt(NoveltyMethod):
     """
 
     neighbours: int = setting(12, "k, the nearest neighbours that are counted", 1, 256)
-    neighbour_stride: int = setting(5, "only every so many steps can be a neighbour", 1, 1000)
+    neighbour_stride: int = setting(
+        5, "only every so many steps can be a neighbour", 1, 1000, listed=False
+    )
 
-    presets: ClassVar[Presets] = {"paper": {"embedding_size": 256, "neighbour_stride": 1}}
+    presets: ClassVar[Presets] = {
+        "paper": UNSTANDARDISED | {"embedding_size": 256, "neighbour_stride": 1},
+        "fast world": SOFT,
+    }
 
     def heads(self, parts: Parts) -> Heads:
         if not parts.spaces.is_image:

@@ -8,8 +8,8 @@ import jax
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.curiosity import Curiosity
-from eddict.methods.novelty import inverse_dynamics
+from eddict.methods.parts.curiosity import PAPER, Curiosity
+from eddict.methods.parts.novelty import SOFT, inverse_dynamics
 from eddict.settings import setting
 
 
@@ -17,10 +17,15 @@ from eddict.settings import setting
 class CuriosityInverse(Curiosity):
     """φ is trained only to tell which action was taken, so it should drop what actions miss."""
 
-    magnify: float = setting(0.0, "if not 0, tell the action from φ's change, times this", 0)
+    magnify: float = setting(
+        0.0, "if not 0, tell the action from φ's change, times this", 0, listed=False
+    )
 
     # To tell a small step unaided, φ grows so steep that a step's noise is all that surprises.
-    presets: ClassVar[Presets] = {"fast world": {"roughness": 1, "magnify": 300}}
+    presets: ClassVar[Presets] = {
+        "paper": PAPER,
+        "fast world": SOFT | {"sine_frequency": 1, "magnify": 300},
+    }
 
     def heads(self, parts: Parts) -> Heads:
         return {

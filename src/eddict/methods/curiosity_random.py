@@ -8,14 +8,15 @@ import jax
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.curiosity import Curiosity
+from eddict.methods.parts.curiosity import PAPER, Curiosity
+from eddict.methods.parts.novelty import SOFT
 
 
 @dataclass(frozen=True)
 class CuriosityRandom(Curiosity):
     """φ is frozen, so it keeps whatever varies, noise included."""
 
-    presets: ClassVar[Presets] = {"fast world": {"roughness": 10}}
+    presets: ClassVar[Presets] = {"paper": PAPER, "fast world": SOFT | {"sine_frequency": 10}}
 
     def heads(self, parts: Parts) -> Heads:
         return {**super().heads(parts), "phi": parts.network(self.embedding_size, frozen=True)}

@@ -10,7 +10,14 @@ import numpy as np
 from eddict.learning.method import Heads, Intent, Lesson, Method, Presets, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.skills import Held, draw_one_hot, is_right, log_probability, loud, throughout
+from eddict.methods.parts.skills import (
+    Held,
+    draw_one_hot,
+    is_right,
+    log_probability,
+    loud,
+    throughout,
+)
 from eddict.settings import setting
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from eddict.learning.method import Heads
 from eddict.learning.position.estimator import PositionEstimator
-from eddict.methods.predictor_method import PredictorMethod
+from eddict.methods.parts.predictor_method import PredictorMethod
 
 
 @dataclass(frozen=True)

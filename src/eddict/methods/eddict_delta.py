@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from eddict.methods.predictor_method import PredictorMethod
+from eddict.methods.parts.predictor_method import PredictorMethod
 
 
 @dataclass(frozen=True)

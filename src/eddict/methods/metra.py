@@ -11,7 +11,7 @@ import numpy as np
 from eddict.learning.method import Heads, Intent, Lesson, Method, Presets, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.skills import Held, throughout
+from eddict.methods.parts.skills import Held, throughout
 from eddict.settings import setting
 
 SLACK = 1e-3

@@ -9,7 +9,9 @@ import jax.numpy as jnp
 from eddict.learning.method import Heads, Intent, Lesson, Presets, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.novelty import (
+from eddict.methods.parts.novelty import (
+    SOFT,
+    UNSTANDARDISED,
     Moments,
     NoveltyMethod,
     distillation_error,
@@ -49,11 +51,14 @@ class Ngu(NoveltyMethod):
     embedding_size: int = setting(16, "the size of the method's features", 1, 8192)
     neighbours: int = setting(10, "k, the nearest neighbours that are counted", 1, 256)
     episode_memory: int = setting(1000, "steps that an episode remembers", 256, 10**6)
-    roughness: float = setting(0.0, "if not 0, features x become sin(roughness x)", 0)
+    sine_frequency: float = setting(
+        0.0, "if not 0, features x become sin(sine_frequency x)", 0, listed=False
+    )
 
     presets: ClassVar[Presets] = {
-        "paper": {"embedding_size": 32, "episode_memory": 30_000, "reward_scale": 0.3},
-        "fast world": {"roughness": 5},
+        "paper": UNSTANDARDISED
+        | {"embedding_size": 32, "episode_memory": 30_000, "reward_scale": 0.3},
+        "fast world": SOFT | {"sine_frequency": 5},
     }
 
     def heads(self, parts: Parts) -> Heads:
@@ -90,7 +95,7 @@ class Ngu(NoveltyMethod):
         """A state's bonus is paid on the step that leaves it, when the actor has it."""
         inverse_loss, metrics = inverse_dynamics(heads, unroll, heads["embedding"](unroll.frames))
         left = unroll._replace(frames=unroll.frames[:, :-1])  # so both factors are of one state
-        error = distillation_error(heads, left, self.roughness)
+        error = distillation_error(heads, left, self.sine_frequency)
         mean, deviation = heads["moments"](error, unroll.valid)
         lifelong = jnp.clip(1 + (error - mean) / deviation, 1, MAX_LIFELONG_FACTOR)
         reward = unroll.record * lifelong

@@ -8,7 +8,13 @@ import jax
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.novelty import NoveltyMethod, ReturnScaler, distillation_error
+from eddict.methods.parts.novelty import (
+    SOFT,
+    UNSTANDARDISED,
+    NoveltyMethod,
+    ReturnScaler,
+    distillation_error,
+)
 from eddict.settings import setting
 
 
@@ -16,9 +22,14 @@ from eddict.settings import setting
 class Rnd(NoveltyMethod):
     """Pays a student's error at imitating a frozen, random teacher on the next frame."""
 
-    roughness: float = setting(0.0, "if not 0, features x become sin(roughness x)", 0)
+    sine_frequency: float = setting(
+        0.0, "if not 0, features x become sin(sine_frequency x)", 0, listed=False
+    )
 
-    presets: ClassVar[Presets] = {"paper": {"embedding_size": 512}, "fast world": {"roughness": 5}}
+    presets: ClassVar[Presets] = {
+        "paper": UNSTANDARDISED | {"embedding_size": 512},
+        "fast world": SOFT | {"sine_frequency": 5},
+    }
 
     def heads(self, parts: Parts) -> Heads:
         return {
@@ -28,6 +39,6 @@ class Rnd(NoveltyMethod):
         }
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
-        error = distillation_error(heads, unroll, self.roughness)
+        error = distillation_error(heads, unroll, self.sine_frequency)
         loss = unroll.mean(error)
         return self.lesson(unroll, heads["scaler"](error, unroll.valid), loss, error=loss)

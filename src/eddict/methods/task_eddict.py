@@ -17,8 +17,9 @@ class TaskEddict(TaskMethod):
     guide_agent: str = setting("", "a trained run to explore with, instead of training one")
 
     presets: ClassVar[Presets] = {
+        **TaskMethod.presets,
         "fast": {"frontier_share": 0.9},
-        "fast world": {"envs": 16},
+        "fast world": {**TaskMethod.presets["fast world"], "envs": 16},
     }
 
     @property

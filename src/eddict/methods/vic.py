@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from eddict.learning.method import Heads, Lesson, Presets
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.skills import OptionSkills, both_ends, is_right, log_probability
+from eddict.methods.parts.skills import OptionSkills, both_ends, is_right, log_probability
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from eddict.reporting import results
 from eddict.reporting.cautions import cautions
 from eddict.reporting.curves import training_curves
 from eddict.reporting.diagnosis import diagnose
+from eddict.reporting.figures import house_style
 from eddict.reporting.groups import Group, by_env, group_runs
 from eddict.reporting.maps import code_maps, norm_against_distance
 from eddict.reporting.palette import looks
 from eddict.reporting.pointer import PointerMap
 from eddict.reporting.prose import Block, Facts, Flags, Folded, Text
 from eddict.reporting.scenes import heat_maps, norm_quartiles
-from eddict.reporting.sheet import house_style
 from eddict.reporting.showcase import Showcase
 from eddict.reporting.sources import Sources
 from eddict.reporting.text import show, show_setting
@@ -42,7 +42,7 @@ def compose(sources: Sources) -> Report:
     with house_style():
         curves = list(training_curves(groups))
         galleries = list(_galleries(groups))
-    # After the galleries, because footage is read, and found damaged, only where it is shown.
+    # After the galleries, because pictures is read, and found damaged, only where it is shown.
     flags, findings = [*sources.problems, *cautions(groups)], list(diagnose(groups))
     sections = [
         Section("Cautions", [Flags(flags)] if flags else []),
@@ -77,18 +77,18 @@ def _galleries(groups: Sequence[Group]) -> Iterator[Section]:
     styles, stems = looks(groups), set[str]()
     for env, rivals in by_env(groups).items():
         cases = [Showcase.of(group, styles[group.label].color) for group in rivals]
-        figures = (code_maps, norm_quartiles, heat_maps, norm_against_distance)
-        plates = [plate for figure in figures for plate in figure(cases)]
+        makers = (code_maps, norm_quartiles, heat_maps, norm_against_distance)
+        drawn = [figure for make in makers for figure in make(cases)]
         stems.add(stem := _file_stem(env, taken=stems))
-        for plate in plates:
-            plate.name = f"{stem}-{plate.name}"
+        for figure in drawn:
+            figure.name = f"{stem}-{figure.name}"
         maps = [
-            PointerMap(title, colour, footage.codes, footage.frames)
-            for title, colour, _, footage in cases
-            if footage and footage.frames
+            PointerMap(title, colour, pictures.codes, pictures.frames)
+            for title, colour, _, pictures in cases
+            if pictures and pictures.frames
         ]
         invitation = Text("Point at a code, or use the arrow keys, to see the frame it stands for.")
-        yield Section(env, [*[invitation] * bool(maps), *maps, *plates])
+        yield Section(env, [*[invitation] * bool(maps), *maps, *drawn])
 
 
 def _file_stem(env: str, taken: set[str]) -> str:

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from eddict.reporting.figures import Cell, Figure, Grid
 from eddict.reporting.groups import Group, by_env
 from eddict.reporting.palette import DASHES, Look, looks
 from eddict.reporting.run import Curve
-from eddict.reporting.sheet import Cell, Plate, Sheet
 from eddict.reporting.text import show_count
 
 MAX_POINTS = 200
@@ -73,7 +73,7 @@ class _Panel(NamedTuple):
     lines: list[_Line]
 
 
-def training_curves(groups: Sequence[Group]) -> Iterator[Plate]:
+def training_curves(groups: Sequence[Group]) -> Iterator[Figure]:
     """One figure for one environment; for several, one for each topic."""
     styles, envs, alone = looks(groups), by_env(groups), len(groups) == 1
     figures: dict[tuple[str, str], list[_Panel]] = {}
@@ -89,11 +89,11 @@ def training_curves(groups: Sequence[Group]) -> Iterator[Plate]:
             line.label: Line2D([], [], label=line.label, **line.look._asdict()) for line in lines
         }
         legend = [] if alone else list(keys.values())
-        sheet = Sheet([panel.title for panel in shown], 3, _CELL, legend)
+        grid = Grid([panel.title for panel in shown], 3, _CELL, legend)
         end = max(curve.frames.max() for line in lines for curve in line.seeds)
-        for axes, panel in zip(sheet.panels, shown, strict=True):
+        for axes, panel in zip(grid.panels, shown, strict=True):
             _draw(axes, panel, end if len(envs) == 1 else None)
-            sheet.label(axes, "training frames", panel.unit)
+            grid.label(axes, "training frames", panel.unit)
             if alone and panel.lines[0].label:
                 low, high = axes.get_ylim()
                 axes.set_ylim(top=high + 0.3 * (high - low))  # room for the legend
@@ -101,7 +101,7 @@ def training_curves(groups: Sequence[Group]) -> Iterator[Plate]:
         caption = f"{title} over training."
         if any(len(line.seeds) > 1 for line in lines):
             caption += " A line is the mean of the seeds that got so far, and a band their range."
-        yield Plate(name, caption, sheet)
+        yield Figure(name, caption, grid)
 
 
 def _overlay(topic: _Topic, group: Group, styles: dict[str, Look]) -> Iterator[_Panel]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from eddict.errors import UsageError
-from eddict.runs.disk import write_whole
+from eddict.store.disk import write_whole
 
 StrPath = str | os.PathLike[str]
 

@@ -17,7 +17,7 @@ MOSTLY = 0.5
 
 
 class Fault(NamedTuple):
-    verdict: str
+    finding: str
     measure: str
     advice: str
 
@@ -57,9 +57,8 @@ def faults(run: Run) -> Iterator[tuple[Fault, float]]:
         if spread < COLLAPSED_SPREAD:
             yield COLLAPSED, spread
     # The evaluator counts a change of room as a miss. Steering does not, and nor does the error
-    # on replay, except with a dense predictor.
-    skips_jumps = run.settings.get("survey") or run.settings.get("predictor", "dense") != "dense"
-    replayed = run.curves.get("train_code_error") if skips_jumps else None
+    # on replay, where the codes have jumps.
+    replayed = run.curves.get("train_code_error")
     error = figures.get("code_error", 0)
     steers = figures.get("steering", 0) > MOSTLY
     if not steers and min(error, replayed.values[-3:].mean() if replayed else error) > CHANCE_ERROR:
@@ -84,7 +83,7 @@ def diagnose(groups: Sequence[Group]) -> Iterator[str]:
             for fault, value in faults(run):
                 cases[fault][group][run.seed] = value
     for fault, affected in cases.items():
-        lines = [f"{fault.verdict} {fault.advice} {fault.measure}:"]
+        lines = [f"{fault.finding} {fault.advice} {fault.measure}:"]
         for group, by_seed in affected.items():
             ends = dict.fromkeys(f"{end(by_seed.values()):.2f}" for end in (min, max))
             lines.append(f"{' to '.join(ends)} for {group.describe(list(by_seed))}")

@@ -7,15 +7,13 @@ from pathlib import Path
 from eddict.errors import UsageError
 from eddict.reporting.contents import Report, compose
 from eddict.reporting.destination import MANIFEST, StrPath, choose_file, write_file, write_files
+from eddict.reporting.figures import Figure
 from eddict.reporting.page import MARK, render
-from eddict.reporting.sheet import Plate
 from eddict.reporting.sources import find_runs
 from eddict.reporting.table import Table
-from eddict.runs.disk import write_whole
-from eddict.runs.folder import RunFolder
-
-# Version 0.1.0 left no mark, so its pages are known by a line of their style.
-_MARKS = (MARK.encode(), b"\ndl { columns: 20rem; column-gap: 3rem }")
+from eddict.store.disk import write_whole
+from eddict.store.folder import RunFolder
+from eddict.store.migrations import FIRST_PAGE_MARK
 
 
 def report(runs: StrPath | Iterable[StrPath], out: StrPath | None = None) -> Path:
@@ -34,7 +32,9 @@ def report(runs: StrPath | Iterable[StrPath], out: StrPath | None = None) -> Pat
         raise UsageError("a report needs at least one run")
     sources = find_runs(paths)
     default = RunFolder(paths[0] if len(paths) == 1 else Path()).report
-    page = choose_file(default if out is None else out, (".html", ".htm"), _MARKS)
+    page = choose_file(
+        default if out is None else out, (".html", ".htm"), [MARK.encode(), FIRST_PAGE_MARK]
+    )
     contents = compose(sources)
     write_files(_exports(page), dict(_files(contents)))
     write_file(page, render(contents))
@@ -55,7 +55,7 @@ def _exports(page: Path) -> Path:
 
 def _files(contents: Report) -> Iterator[tuple[str, bytes]]:
     for block in contents.blocks():
-        if isinstance(block, Plate):
+        if isinstance(block, Figure):
             yield from ((f"{block.name}.png", block.png), (f"{block.name}.pdf", block.pdf))
         elif isinstance(block, Table):
             forms = {"csv": block.csv(), "md": block.markdown(), "tex": block.latex()}

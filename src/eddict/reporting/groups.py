@@ -11,7 +11,7 @@ from eddict.envs.spec import EnvSettings
 from eddict.methods import METHODS
 from eddict.reporting.run import Run
 from eddict.reporting.text import show_count, show_seeds, show_setting
-from eddict.runs.folder import MACHINE_SETTINGS
+from eddict.store.folder import MACHINE_SETTINGS
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)

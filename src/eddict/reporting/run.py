@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import safetensors.numpy
 from safetensors import SafetensorError
 
 from eddict.acting.evaluation import Map
 from eddict.envs.identity import Identity
 from eddict.errors import UsageError
-from eddict.runs.exhibits import read_codes
-from eddict.runs.folder import RunFolder, numbers_in
-from eddict.runs.footage import Footage
-from eddict.runs.manifest import Manifest
-from eddict.runs.migrations import upgrade_config
+from eddict.store.folder import RunFolder, numbers_in
+from eddict.store.manifest import Manifest
+from eddict.store.migrations import upgrade_codes, upgrade_config
+from eddict.store.pictures import Pictures
 
 _DAMAGE = (
     OSError,
@@ -57,7 +57,7 @@ class Run:
         """Raises only if the settings cannot be read, since nothing else says what a run is."""
         folder = RunFolder(path)
         try:
-            manifest = folder.read_manifest() or Manifest()
+            manifest = folder.read_manifest()
         except UsageError as error:
             run = cls(name, folder, _read_settings(folder, Manifest()), damage=[str(error)])
         else:
@@ -81,7 +81,8 @@ class Run:
                     points[metric] += frames, value
         run.curves = {metric: Curve(*np.reshape(xy, (-1, 2)).T) for metric, xy in points.items()}
         with run._reading(folder.codes):
-            if folder.codes not in run._spoiled and (states := read_codes(folder)) is not None:
+            if folder.codes not in run._spoiled:
+                states = Map(**upgrade_codes(safetensors.numpy.load_file(folder.codes)))
                 _check_codes(states.codes, states)
                 run.states = states if len(states.codes) else None
         return run
@@ -105,12 +106,12 @@ class Run:
         trained, budget = self.figures.get("train_frames", self.logged), self.settings.get("frames")
         return int(min(trained, budget) if isinstance(budget, int) and budget else trained)
 
-    def read_footage(self) -> Footage | None:
+    def read_pictures(self) -> Pictures | None:
         """Read on demand, because a report shows the pictures of only a few runs."""
-        with self._reading(self.folder.footage):
-            footage = Footage.read(self.folder.footage)
-            _check_codes(footage.codes, [footage.frames])
-            return None if self.folder.footage in self._spoiled else footage
+        with self._reading(self.folder.pictures):
+            pictures = Pictures.read(self.folder.pictures)
+            _check_codes(pictures.codes, [pictures.frames])
+            return None if self.folder.pictures in self._spoiled else pictures
         return None
 
     @contextmanager

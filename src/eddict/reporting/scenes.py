@@ -9,53 +9,55 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import FuncFormatter
 
 from eddict.envs.screens import Extent
-from eddict.reporting.sheet import Cell, Plate, Sheet
+from eddict.reporting.figures import Cell, Figure, Grid
 from eddict.reporting.showcase import Showcase
 from eddict.reporting.text import show_count
-from eddict.runs.footage import Room, from_png
+from eddict.store.pictures import Room, from_png
 
 QUARTILES = 4
 
 
-def norm_quartiles(cases: Sequence[Showcase]) -> Iterator[Plate]:
+def norm_quartiles(cases: Sequence[Showcase]) -> Iterator[Figure]:
     panels = []
-    for title, _, _, footage in cases:
-        if footage and len(footage.frames) >= QUARTILES:
-            norms = np.linalg.norm(footage.codes, axis=1)
+    for title, _, _, pictures in cases:
+        if pictures and len(pictures.frames) >= QUARTILES:
+            norms = np.linalg.norm(pictures.codes, axis=1)
             for rows in np.array_split(np.argsort(norms), QUARTILES):
-                brightest = np.max([from_png(footage.frames[row]) for row in rows], axis=0)
+                brightest = np.max([from_png(pictures.frames[row]) for row in rows], axis=0)
                 span = f"norms {norms[rows[0]]:.2f} to {norms[rows[-1]]:.2f}"
                 panels.append((f"{title}\n{span}", brightest))
     if not panels:
         return
-    sheet = Sheet([title for title, _ in panels], QUARTILES, Cell(2.3, 2.3, 0.15, 0.15, 0.1))
-    for axes, (_, picture) in zip(sheet.panels, panels, strict=True):
+    grid = Grid([title for title, _ in panels], QUARTILES, Cell(2.3, 2.3, 0.15, 0.15, 0.1))
+    for axes, (_, picture) in zip(grid.panels, panels, strict=True):
         axes.imshow(picture, interpolation="none")
         axes.set_axis_off()
     caption = (
         "Frames sorted by the norm of their codes into quartiles. Each picture is the pixel-wise "
         "maximum of one quartile, and so shows all the places in it."
     )
-    yield Plate("quartiles", caption, sheet)
+    yield Figure("quartiles", caption, grid)
 
 
-def heat_maps(cases: Sequence[Showcase]) -> Iterator[Plate]:
-    shown = [(case.title, case.footage) for case in cases if case.footage]
-    panels = [(title, room, footage.extent) for title, footage in shown for room in footage.rooms]
+def heat_maps(cases: Sequence[Showcase]) -> Iterator[Figure]:
+    shown = [(case.title, case.pictures) for case in cases if case.pictures]
+    panels = [
+        (title, room, pictures.extent) for title, pictures in shown for room in pictures.rooms
+    ]
     if not panels:
         return
     has_rooms = any(room.number for _, room, _ in panels)
     titles = [f"{title}\nroom {room.number}" if has_rooms else title for title, room, _ in panels]
-    sheet, columns = Sheet(titles, 4, Cell(2.3, 2.3, left=0.65, right=0.7)), min(4, len(panels))
+    grid, columns = Grid(titles, 4, Cell(2.3, 2.3, left=0.65, right=0.7)), min(4, len(panels))
     top = np.log10(max(10, *(room.steps.max() for _, room, _ in panels)))
-    for index, (axes, (_, room, extent)) in enumerate(zip(sheet.panels, panels, strict=True), 1):
+    for index, (axes, (_, room, extent)) in enumerate(zip(grid.panels, panels, strict=True), 1):
         heat = _draw_room(axes, room, extent, top)
-        sheet.label(axes, "true x", "true y")
+        grid.label(axes, "true x", "true y")
         if index % columns == 0:
             powers = FuncFormatter(lambda power, _: show_count(10**power))
-            sheet.colour_bar(axes, heat, "steps", ticks=range(int(top) + 1), format=powers)
+            grid.colour_bar(axes, heat, "steps", ticks=range(int(top) + 1), format=powers)
     caption = "Where the agent spent the steps of its final evaluation."
-    yield Plate("visits", caption, sheet)
+    yield Figure("visits", caption, grid)
 
 
 def _draw_room(axes: Axes, room: Room, extent: Extent, top: float) -> AxesImage:

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from eddict.acting.evaluation import Map
 from eddict.reporting.groups import Group
-from eddict.runs.footage import Footage
+from eddict.store.pictures import Pictures
 
 
 class Showcase(NamedTuple):
     title: str
     colour: str
     states: Map | None
-    footage: Footage | None
+    pictures: Pictures | None
 
     @classmethod
     def of(cls, group: Group, colour: str) -> "Showcase":
         """The lowest seed that has the most to show, so that nobody picks the prettiest."""
-        run = max(group.runs, key=lambda run: (run.folder.footage.exists(), bool(run.states)))
-        return cls(f"{group.label}, seed {run.seed}", colour, run.states, run.read_footage())
+        run = max(group.runs, key=lambda run: (run.folder.pictures.exists(), bool(run.states)))
+        return cls(f"{group.label}, seed {run.seed}", colour, run.states, run.read_pictures())

@@ -1,13 +1,15 @@
 """Finding the runs that a user names: each path is a run, a study or a folder of runs."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from eddict.errors import UsageError
 from eddict.reporting.run import Run
-from eddict.runs.folder import STUDY, RunFolder
+from eddict.store.disk import read_json
+from eddict.store.folder import STUDY, RunFolder
 
 STUDY_FORMAT = 1
 SEARCH_DEPTH = 3
@@ -23,10 +25,10 @@ class Sources:
 
 @dataclass(frozen=True)
 class StudyIndex:
-    title: str
-    about: str
     runs: list[str]
-    failed: dict[str, str]
+    title: str = ""
+    about: str = ""
+    failed: dict[str, str] = field(default_factory=dict)
     file: str = ""  # that describes the study, relative to its folder
     checksum: str = ""  # of what that file says
 
@@ -83,16 +85,13 @@ def _listed(path: Path, study: StudyIndex, problems: list[str]) -> Iterator[Path
 
 
 def read_study(file: Path) -> StudyIndex:
+    saved = read_json(file, "format")
     try:
-        saved = json.loads(file.read_bytes())
         if saved["format"] > STUDY_FORMAT:
             raise ValueError(f"it has format {saved['format']}, so it needs a newer eddict")
-        runs, failed = saved["runs"], dict(saved.get("failed", {}))
-        if not isinstance(runs, list) or any(Path(run).is_absolute() for run in [*runs, *failed]):
-            raise ValueError("its runs must be a list of folders, relative to the study's")
-        texts = {name: str(saved.get(name, "")) for name in ("title", "about", "file", "checksum")}
-        return StudyIndex(runs=runs, failed=failed, **texts)
-    except KeyError as error:
-        raise UsageError(f"cannot read {file}: it lacks {error}") from None
-    except (OSError, TypeError, ValueError) as error:
+        study = msgspec.convert(saved, StudyIndex)
+        if any(Path(run).is_absolute() for run in [*study.runs, *study.failed]):
+            raise ValueError("its runs must be folders relative to the study's")
+    except (TypeError, ValueError) as error:
         raise UsageError(f"cannot read {file}: {error}") from None
+    return study

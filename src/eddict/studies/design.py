@@ -15,15 +15,19 @@ from eddict import methods
 from eddict.envs.catalog import resolve
 from eddict.envs.spec import EnvSettings
 from eddict.errors import UsageError, unknown
-from eddict.runs.config import GROUPS, Config, configure, kinds_of, read_document, settings_in
-from eddict.runs.folder import MACHINE_SETTINGS
+from eddict.learning.learners import LEARNERS
 from eddict.settings import describe
+from eddict.store.folder import MACHINE_SETTINGS
+from eddict.store.migrations import rename
+from eddict.training.config import GROUPS, Config
+from eddict.training.config_files import read_document, settings_in
+from eddict.training.configure import configure, kinds_of
 
 MAX_RUNS = 10_000
 _AXES = {"envs": "env", "methods": "method", "seeds": "seed"}
 _TEXTS = ("title", "about")
 _SCALED = ("frames", "minutes", "eval_every", "log_every")
-_SHARED = {name: setting for group in GROUPS for name, setting in describe(group).items()}
+_SHARED = {n: s for group in (*GROUPS, *LEARNERS.values()) for n, s in describe(group).items()}
 
 Settings = dict[str, Any]
 
@@ -46,7 +50,7 @@ def read_design(path: Path, overrides: Mapping[str, Any], scale: float = 1.0) ->
     """`overrides` win over the file, and `scale` multiplies every budget."""
     if not 0 < scale < math.inf:
         raise UsageError(f"scale must be above 0, not {scale}")
-    common = settings_in(read_document(path), path)
+    common, overrides = rename(settings_in(read_document(path), path)), rename(overrides)
     title, about = (str(common.pop(name, "")) for name in _TEXTS)
     specials, changes = common.pop("for", {}), _changes(common.pop("variant", [{}]), path)
     envs, method_names, seeds = (_axis(common, overrides, *item) for item in _AXES.items())
@@ -92,14 +96,14 @@ def _tables(specials: Any, path: Path) -> dict[str, Settings]:
     """The settings of each `[for.NAME]`, by the method or environment that it names."""
     if not isinstance(specials, dict) or not all(isinstance(t, dict) for t in specials.values()):
         raise UsageError(f"{path}: `for` must hold tables, such as [for.diayn]")
-    return {_identity(name): settings_in(table, path) for name, table in specials.items()}
+    return {_identity(name): rename(settings_in(table, path)) for name, table in specials.items()}
 
 
 def _changes(variants: Any, path: Path) -> list[Settings]:
     """The settings of each `[[variant]]`."""
     if not (isinstance(variants, list) and variants and all(isinstance(t, dict) for t in variants)):
         raise UsageError(f"{path}: `variant` must be tables, each headed [[variant]]")
-    return [settings_in(table, path) for table in variants]
+    return [rename(settings_in(table, path)) for table in variants]
 
 
 def _identity(name: str) -> str:

@@ -10,12 +10,11 @@ import jax
 import numpy as np
 
 from eddict import machine
-from eddict.envs.spec import Simulator
 from eddict.envs.trial import play_at_random
 from eddict.learning.network import Network
-from eddict.runs import budget
-from eddict.runs.config import Config
 from eddict.studies.study import Study
+from eddict.training import budget
+from eddict.training.config import Config
 
 # Measured on one core.
 _FIXED_SECONDS = 4.0  # compiling and the report
@@ -60,12 +59,11 @@ def listing(study: Study) -> Iterator[str]:
 
 
 def forecast(config: Config, cores: int) -> Forecast:
-    run, learner, actor = config.run, config.learner, config.actor
-    passes = [_forward(role.policy.network) for role in config.roles]
+    run, learner, actor = config.run, config.update, config.actor
+    passes = [_forward(each.policy.network) for each in config.trained]
     slow = config.network.torso in ("nature", "impala") and not machine.has_accelerator()
     forward = sum(seconds for seconds, _ in passes)
-    is_simulated = isinstance(config.env.source, Simulator)
-    step = play_at_random(config.env, _TRIAL_STEPS).step_seconds if is_simulated else 0.0
+    step = 0.0 if config.env.jax_env else play_at_random(config.env, _TRIAL_STEPS).step_seconds
     learning = forward * (_CONVOLUTION_PASSES if slow else _PASSES)
     learning += len(passes) * _UPDATE_SECONDS / (learner.batch_size * actor.option_steps)
     each = (step + forward + learner.replay_ratio * learning) / cores

@@ -8,21 +8,20 @@ from pathlib import Path
 
 from eddict.errors import UsageError
 from eddict.reporting.sources import STUDY_FORMAT, StudyIndex, read_study
-from eddict.runs import claim
-from eddict.runs.config import read_document
-from eddict.runs.disk import write_whole
-from eddict.runs.folder import STUDY, RunFolder
+from eddict.store.disk import write_whole
+from eddict.store.folder import STUDY, RunFolder
 from eddict.studies.design import Design
+from eddict.training import claim
+from eddict.training.config_files import read_document
 
 
 def plan_index(design: Design, file: Path, folder: Path) -> StudyIndex:
     """The design's runs, and those that the folder has from before. Refuses another study."""
     content = json.dumps(read_document(file), sort_keys=True, default=str).encode()
     new = StudyIndex(
+        [f"runs/{run.name}" for run in design.runs],
         design.title,
         design.about,
-        runs=[f"runs/{run.name}" for run in design.runs],
-        failed={},
         file=os.path.relpath(file.resolve(), folder.resolve()),
         checksum=hashlib.sha256(content).hexdigest(),
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eddict.errors import RunError, UsageError
-from eddict.runs.folder import STUDY
+from eddict.store.folder import STUDY
 
 
 class Job(NamedTuple):
@@ -28,7 +28,7 @@ def carry_out(job: Job) -> str | None:
         return f"it cannot see {study}, which was moved or is not on a shared file system"
     # Before the imports, so that defaults and JAX are fitted to this job's share of the machine.
     os.environ |= {"EDDICT_CORES": str(job.cores), "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
-    from eddict.runs.train import run
+    from eddict.training.train import run
 
     try:
         run(job.flags, file=None, quiet=True)

@@ -12,8 +12,8 @@ from collections.abc import Generator
 from eddict.studies.job import Job, Outcome
 
 _SERVE = (
-    "import signal; from eddict.runs.interrupts import leave; signal.signal(signal.SIGINT, leave); "
-    "from eddict.studies.job import serve; serve()"
+    "import signal; from eddict.training.interrupts import leave; "
+    "signal.signal(signal.SIGINT, leave); from eddict.studies.job import serve; serve()"
 )
 _STOPPING_SECONDS = 10.0
 

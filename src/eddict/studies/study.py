@@ -8,20 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from eddict import machine
-from eddict.cluster.connection import connect
 from eddict.errors import RunError, UsageError
 from eddict.reporting.destination import StrPath
 from eddict.reporting.export import report
-from eddict.runs import budget, claim, migrations
-from eddict.runs.config import RunSettings, configure
-from eddict.runs.folder import RunFolder
-from eddict.runs.interrupts import Interrupts
-from eddict.runs.progress import Display
 from eddict.settings import read
+from eddict.store import migrations
+from eddict.store.folder import RunFolder
 from eddict.studies.design import Design, Run, read_design
 from eddict.studies.index import plan_index, write_index
 from eddict.studies.job import Job, Outcome
 from eddict.studies.local import run_here
+from eddict.training import budget, claim
+from eddict.training.cluster.connection import connect
+from eddict.training.config import RunSettings
+from eddict.training.configure import configure
+from eddict.training.interrupts import Interrupts
+from eddict.training.progress import Display
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,8 @@ class Study:
             with interrupts.allowed():
                 for count, (job, failure) in enumerate(outcomes, total - len(runs) + 1):
                     check_in_place()
-                    verdict = f"failed: {failure}" if failure else "finished"
-                    display.say(f"{count}/{total} {job.name} {verdict}")
+                    result = f"failed: {failure}" if failure else "finished"
+                    display.say(f"{count}/{total} {job.name} {result}")
                     if failure:
                         failed[f"runs/{job.name}"] = failure
                         write_index(replace(index, failed=index.failed | failed), self.folder)

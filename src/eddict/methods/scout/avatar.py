@@ -17,13 +17,13 @@ from eddict.learning.position.pixels import (
     view_from,
 )
 from eddict.learning.unroll import Unroll
-from eddict.methods.scout.locator import STRIDE, Locator
+from eddict.methods.scout.estimator import STRIDE, CountingEstimator
 
 BODY = np.array([10, 8])  # rows and columns of pixels that count as the avatar
-_FIRST_STAGE = 0.6  # of the survey
+_FIRST_STAGE = 0.6  # of the warm-up
 
 
-class Avatar(Locator):
+class Avatar(CountingEstimator):
     """The code is the column and row at which the screen's patterns score highest.
 
     At first a pattern scores by how well its motion follows the actions in random play. That finds
@@ -49,10 +49,10 @@ class Avatar(Locator):
         return view_from(frames, codes / STRIDE)
 
     def take_in(self, unroll: Unroll, share: jax.Array) -> None:
-        """Goes on after the survey, since new rooms have new patterns."""
+        """Goes on after the warm-up, since new rooms have new patterns."""
         screens = unroll.frames[:, self.stack - 1 :].max(-1)
         t = self.seen.value.astype(jnp.int32) // len(screens) % unroll.steps
-        is_early = self.seen.value < _FIRST_STAGE * self.survey
+        is_early = self.seen.value < _FIRST_STAGE * self.warm_up
         pushes, tallies = self.pushes.value, self.tallies.value
 
         def watch_motion() -> tuple[jax.Array, jax.Array]:

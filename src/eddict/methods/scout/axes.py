@@ -5,7 +5,7 @@ import jax.numpy as jnp
 
 from eddict.learning.normaliser import STATS
 from eddict.learning.unroll import Unroll
-from eddict.methods.scout.locator import STRIDE, Locator
+from eddict.methods.scout.estimator import STRIDE, CountingEstimator
 
 LAG = 8  # steps for which an action's effect has to last
 BYTE = 1 / 32  # in deviations of the observation, about
@@ -16,7 +16,7 @@ _FAINT = 0.002  # a variance below which an entry's changes are too small to mat
 Tallies = dict[str, jax.Array]
 
 
-class Axes(Locator):
+class Axes(CountingEstimator):
     """The code is `dim` entries of the observation, which is normalised or else in bytes.
 
     An entry is a place if actions move it, both ways and by small steps, and it stays moved. That
@@ -49,7 +49,7 @@ class Axes(Locator):
         return jnp.concatenate([2 * nearness, 4 * gaps * nearness**2], axis=-1)
 
     def take_in(self, unroll: Unroll, share: jax.Array) -> None:
-        """Only until the survey is over. Later actions would depend on the state."""
+        """Only until the warm-up is over. Later actions would depend on the state."""
         old = dict(self.variables[STATS])
 
         def merge() -> Tallies:
@@ -60,7 +60,7 @@ class Axes(Locator):
             new |= _choose(new, self.dim, self.others)
             return {name: new[name] for name in old}
 
-        for name, value in jax.lax.cond(self.is_surveying(), merge, lambda: old).items():
+        for name, value in jax.lax.cond(self.is_warming_up(), merge, lambda: old).items():
             self.put_variable(STATS, name, value)
 
 

@@ -1,0 +1,79 @@
+"""The one option loop, which training, evaluation and users' policies all follow."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from eddict.acting.policy import Policy, PolicyInput
+from eddict.acting.random_actions import RandomActions
+from eddict.exploring.explorer import Explorer
+from eddict.exploring.uniform import Uniform
+from eddict.stateful import Stateful
+
+
+class Plan(NamedTuple):
+    """All that is settled about N environments' next option before it starts."""
+
+    restart: np.ndarray  # bool [N]: start a new episode first
+    live: np.ndarray  # bool [N]: play at all
+    skill: np.ndarray  # [N, ...]; this and the rest are as in `PolicyInput`
+    is_random: np.ndarray  # bool [N, T]
+    random_action: np.ndarray  # [N, T, ...]
+    noise: np.ndarray | None  # [N, T, ...]
+    steered: np.ndarray  # bool [N]
+    handed_over: np.ndarray | None  # bool [N]
+
+    def at(self, t: Any, rows: slice = slice(None)) -> PolicyInput:
+        now = self.is_random[rows, t], self.random_action[rows, t]
+        noise = None if self.noise is None else self.noise[rows, t]
+        handed_over = None if self.handed_over is None else self.handed_over[rows]
+        return PolicyInput(
+            self.skill[rows], t == 0, t, *now, noise, self.steered[rows], handed_over
+        )
+
+
+class Exploration(NamedTuple):
+    """How N environments explore."""
+
+    epsilons: np.ndarray  # [N]
+    explorer: type[Explorer] = Uniform
+    shares: np.ndarray | float = 1.0  # [N]: the explorer's chance of choosing each option
+    prior: Callable[[np.random.Generator, int], np.ndarray] | None = None  # by default the method's
+
+
+class OptionLoop(Stateful):
+    """`begin` an option in N environments, play its plan, and `end` it."""
+
+    saved = {"rng": "_rng", "random_actions": "_random_actions", "explorer": "_explorer"}
+
+    def __init__(self, policy: Policy, exploration: Exploration, rng: np.random.Generator) -> None:
+        method, spaces = policy.network.method, policy.network.spaces
+        self._policy, self._rng = policy, rng
+        self._epsilons, explorer, self._shares, prior = exploration
+        self._prior = prior or method.draw
+        self._random_actions = RandomActions(method, spaces, self._epsilons, rng)
+        self._explorer = (explorer if np.any(self._shares) else Uniform)(
+            method, len(self._epsilons)
+        )
+        self.needs_codes = self._explorer.steers
+
+    def begin(self, restart: np.ndarray, live: np.ndarray) -> Plan:
+        rng, explorer, n = self._rng, self._explorer, len(live)
+        random = self._random_actions.draw(self._policy.steps, restart)
+        explorer.reset(restart)
+        steered = np.full(n, explorer.steers)
+        if explorer.steers and np.all(self._shares == 1):
+            skills = explorer.choose(rng, np.arange(n)).astype(np.float32)
+        else:
+            skills = self._prior(rng, n)
+            if explorer.steers:
+                steered = rng.random(n) < self._shares
+                skills[steered] = explorer.choose(rng, np.flatnonzero(steered))
+        noise, handed_over = self._policy.sample(rng, self._epsilons)
+        return Plan(restart, live, skills, *random, noise, steered, handed_over)
+
+    def end(self, plan: Plan, codes: np.ndarray) -> None:
+        """Call it if the loop `needs_codes`, with the [N, T + 1, d] codes of the options."""
+        attempted = np.ones_like(plan.live) if plan.handed_over is None else ~plan.handed_over
+        self._explorer.observe(codes, plan.skill, attempted)

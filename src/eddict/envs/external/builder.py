@@ -1,0 +1,134 @@
+"""Making a user's environment as Gymnasium would. Every command makes it here."""
+
+import functools
+import json
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import cloudpickle
+import gymnasium
+from gymnasium.envs.registration import find_highest_version, load_env_creator, parse_env_id
+
+from eddict import user_code
+from eddict.envs.snapshots import layers
+from eddict.envs.spec import Env, EnvSettings
+from eddict.errors import UsageError, unknown
+
+DEFAULT_EPISODE_STEPS = 1000
+OLD_API = (
+    "it has the old Gym API. Gymnasium's reset(seed=, options=) gives (obs, info), and its step "
+    "gives (obs, reward, terminated, truncated, info). Wrap it: "
+    "shimmy.GymV21CompatibilityV0(env=env), or GymV26CompatibilityV0 for Gym 0.26."
+)
+_NEVER = 2**62  # steps
+
+
+def registered(name: str) -> str | None:
+    """The id under which Gymnasium knows `name`, unless that is one of ale-py's."""
+    if name not in gymnasium.registry and re.fullmatch(r"(\w+/)?[\w-]+", name):
+        namespace, base, version = parse_env_id(name)
+        name += f"-v{find_highest_version(namespace, base)}" if version is None else ""
+    entry = gymnasium.registry.get(name)
+    return name if entry and "ale_py" not in str(entry.entry_point) else None
+
+
+def find_factory(name: str) -> Callable[..., Env]:
+    """For an id, `module:Id-v0` or `module:factory`."""
+    module, _, attribute = name.rpartition(":")
+    if name.startswith("<"):
+        return user_code.resolve(name)
+    own = getattr(user_code.import_module(module), attribute, None) if module else None
+    if env_id := registered(attribute):
+        # Workers do not see ids registered here, so they get the entry point itself.
+        entry = gymnasium.spec(env_id)
+        creator: Any = entry.entry_point
+        # An entry point that is not loaded yet cannot be the module's own, and may not load at all.
+        if isinstance(creator, str) and (not callable(own) or creator.split(":")[0] in sys.modules):
+            creator = load_env_creator(creator)
+        if not callable(own) or own is creator:  # else a namesake of the user's own
+            entry = replace(entry, entry_point=creator)
+            return functools.partial(gymnasium.make, entry, disable_env_checker=True)
+    elif "-" in attribute:
+        raise unknown("environment", attribute, gymnasium.registry)
+    return user_code.resolve(name)
+
+
+@dataclass(frozen=True)
+class Builder:
+    """Makes the environment with its arguments and its time limit, in any process."""
+
+    settings: EnvSettings
+    factory: Callable[..., Env]
+    ids: dict[str, bytes]  # the registry of the process that made this, for `gymnasium.make`
+
+    @classmethod
+    def of(cls, settings: EnvSettings, factory: Callable[..., Env] | None) -> "Builder":
+        ids: dict[str, bytes] = {}
+        for name, entry in gymnasium.registry.items() if factory else ():
+            with suppress(Exception):  # it matters only if the factory asks for that id
+                ids[name] = cloudpickle.dumps(entry)
+        with user_code.blaming(settings.env):
+            return cls(settings, factory or find_factory(settings.env), ids)
+
+    def __call__(self, **arguments: object) -> Env:
+        env = self._make(json.loads(self.settings.env_kwargs) | arguments)
+        limits = _time_limits(env)
+        if self.settings.episode_steps:
+            for limit in limits:
+                limit._max_episode_steps = _NEVER
+        elif limits:
+            return env
+        steps = self.settings.episode_steps or max(DEFAULT_EPISODE_STEPS, _declared_steps(env))
+        return gymnasium.wrappers.TimeLimit(env, steps)
+
+    def rendering(self) -> Env:
+        """With the render mode `rgb_array`, if it has that."""
+        env = self()
+        if env.render_mode == "rgb_array" or "rgb_array" not in env.metadata.get(
+            "render_modes", ()
+        ):
+            return env
+        env.close()
+        with suppress(TypeError):  # a factory need not take the mode
+            return self(render_mode="rgb_array")
+        env = self()
+        with suppress(AttributeError):
+            env.unwrapped.render_mode = "rgb_array"
+        return env
+
+    def _make(self, arguments: dict[str, Any]) -> Env:
+        try:
+            env = self.factory(**arguments)
+        except gymnasium.error.UnregisteredEnv:
+            for name in self.ids.keys() - gymnasium.registry.keys():
+                gymnasium.registry[name] = cloudpickle.loads(self.ids[name])
+            env = self.factory(**arguments)
+        if isinstance(env, gymnasium.Env):
+            return env
+        if hasattr(env, "step") and not isinstance(env, gymnasium.vector.VectorEnv):
+            raise UsageError(f"{self.settings.env} is no gymnasium.Env: perhaps {OLD_API}")
+        name = type(env).__name__
+        raise UsageError(f"{self.settings.env} must give one gymnasium.Env, not {name}")
+
+
+def time_limit(env: Env) -> int:
+    """Of an environment from a `Builder`."""
+    return min(limit._max_episode_steps for limit in _time_limits(env))
+
+
+def _time_limits(env: Env) -> list[Any]:
+    return [layer for layer in layers(env) if isinstance(layer, gymnasium.wrappers.TimeLimit)]
+
+
+def _declared_steps(env: Env) -> int:
+    """The limit of an environment that ends its episodes itself, as ALE and MiniGrid do; or 0."""
+    bare: Any = env.unwrapped
+    if hasattr(bare, "ale"):
+        skip = getattr(bare, "_frameskip", 1)
+        return bare.ale.getInt("max_num_frames_per_episode") // (skip if type(skip) is int else 1)
+    declared = (getattr(bare, name, 0) for name in ("max_steps", "max_episode_steps"))
+    return max(steps if type(steps) is int else 0 for steps in declared)

@@ -1,0 +1,89 @@
+"""A pure-JAX world as an environment: its spec, and its Gymnasium form."""
+
+import functools
+from dataclasses import replace
+from typing import Any
+
+import gymnasium
+import jax
+import numpy as np
+
+from eddict.envs.actions import Actions
+from eddict.envs.identity import Identity
+from eddict.envs.interface import Interface
+from eddict.envs.jax.worlds import MOVES, WORLDS, World, WorldState
+from eddict.envs.observations import Entry, Observations
+from eddict.envs.pictures import SIDE, draw_world
+from eddict.envs.spec import EnvSettings, EnvSpec, Simulator, Spaces
+from eddict.errors import UsageError
+
+RENDER_SIDE = 320
+
+
+@jax.jit(static_argnums=0)
+def _step(world: World, seed: int, state: WorldState, actions: np.ndarray) -> Any:
+    return world.step(jax.random.fold_in(jax.random.key(seed), state.clock[0] + 1), state, actions)
+
+
+class WorldEnv(gymnasium.Env[np.ndarray, Any]):
+    """One world. Its info holds the fields of `GroundTruth`."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 30}
+    render_mode = "rgb_array"
+
+    def __init__(self, world: World, truth: bool = True) -> None:
+        self.world = world
+        self.observation_space = gymnasium.spaces.Box(-1, 1, (4,), np.float32)
+        self.action_space = gymnasium.spaces.Discrete(len(MOVES))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        super().reset(seed=seed)
+        start_seed, self._seed = self.np_random.integers(2**31, size=2).tolist()
+        self._state = jax.device_get(self.world.reset(jax.random.key(start_seed), 1))
+        return self._observe()
+
+    def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if not 0 <= action < len(MOVES):
+            raise UsageError(f"action {action} is outside 0 to {len(MOVES) - 1}")
+        stepped = _step(self.world, self._seed, self._state, np.full(1, action, np.int32))
+        self._state, reward, terminated, truncated = jax.device_get(stepped)
+        observation, info = self._observe()
+        return observation, reward.item(), terminated.item(), truncated.item(), info
+
+    def render(self) -> Any:
+        return draw_world(self.world, self._state.points[0], RENDER_SIDE)
+
+    def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
+        truth = self.world.ground_truth(self._state)._asdict()
+        return self._state.points[0].copy(), {name: x[0].copy() for name, x in truth.items()}
+
+
+def specify(settings: EnvSettings) -> EnvSpec:
+    if settings.obs not in ("auto", "state"):
+        raise UsageError(f"{settings.env} has no obs {settings.obs!r}; choose 'state'")
+    world = replace(WORLDS[settings.env], distractor=settings.distractor)
+    if not settings.goal:
+        world = replace(world, goal=None)
+    steps = world.episode_steps
+    spec = EnvSpec(
+        replace(settings, obs="state"),
+        "world",
+        Spaces((4,), "float32", len(MOVES)),
+        Identity(Interface(Observations((Entry((), (4,)),)), Actions(len(MOVES)))),
+        Simulator(functools.partial(WorldEnv, world), position_size=2),
+        jax_env=world,
+        paint=functools.partial(draw_world, world, side=SIDE),
+        make_env=functools.partial(WorldEnv, world),
+        protocol=(
+            f"the state, {len(MOVES)} actions, a {'moving' if world.distractor else 'still'} "
+            f"distractor, {f'episodes of {steps:,} steps' if steps else 'no resets'}"
+            + (f", a goal at {world.goal}" if world.goal else "")
+        ),
+        endless=steps is None,
+        scatter=world.scatter,
+    )
+    if settings.env == "distractor":  # the demo has a protocol of its own
+        return replace(spec, option_steps=10, eval_epsilon=0.1)
+    return spec

@@ -1,0 +1,1 @@
+"""The processes that step every environment that is not pure JAX."""

@@ -1,0 +1,8 @@
+"""The learners, one file each. Any of them can train any method."""
+
+from eddict.learning.learners.interface import Learner
+from eddict.learning.learners.q_lambda import QLambda
+
+__all__ = ["LEARNERS", "Learner"]
+
+LEARNERS: dict[str, type[Learner]] = {"q_lambda": QLambda}

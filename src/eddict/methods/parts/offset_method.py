@@ -1,0 +1,93 @@
+"""Options that move by an offset in a code space, wherever the codes come from."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from eddict.learning.method import Intent, Lesson, Method, Step
+from eddict.learning.offsets import code_error, draw_offsets
+from eddict.learning.unroll import Unroll
+from eddict.settings import setting
+
+STEP = 0.03  # about how far a code moves in one step
+
+
+def masked_mean(values: jax.Array, where: jax.Array) -> jax.Array:
+    """Of no values, 0."""
+    return jnp.sum(values * where) / jnp.maximum(jnp.sum(jnp.ones_like(values) * where), 1)
+
+
+@dataclass(frozen=True)
+class OffsetMethod(Method, ABC):
+    """Offsets, goals, Q's condition and its reward. A subclass supplies the codes."""
+
+    code_dim: int = setting(2, "d, the dimension of a code", 1, 64)
+    offsets: Literal["ball", "gaussian"] = setting("ball", "the distribution of Δ in training")
+    relative_goal: bool = setting(True, "give Q the way left to go, z - f(s), and the time left")
+    dense_reward: bool = setting(True, "pay for each step's progress, not for the final miss")
+    squared_miss: bool = setting(True, "pay by the squared distance to the goal, not the distance")
+    hindsight: float = setting(0.0, "share of replayed options that get a goal they passed", 0, 1)
+    option_discount: float = setting(1.0, "multiplies γ, so that options go straight", 0, 1)
+
+    @property
+    def offset_dim(self) -> int:
+        return self.code_dim
+
+    @abstractmethod
+    def goal(self, code: Any, offset: Any) -> Any: ...
+
+    def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
+        return draw_offsets(rng, n, self.code_dim, self.offsets)
+
+    def memory(self, n: int) -> Any:
+        return jnp.zeros((n, self.code_dim))  # the goal of the running option
+
+    def pursue(self, code: jax.Array, goal: jax.Array, step: Step) -> Intent:
+        """Heads from `code` for the running option's `goal`, or for a new one."""
+        goal = jnp.where(step.begins, self.goal(code, step.draw), goal)
+        condition = self._condition(goal, code, step.elapsed)
+        # Replay keeps Δ and never z, which would go stale as f changes.
+        return Intent(condition, record=step.draw, memory=goal)
+
+    def score(self, codes: jax.Array, unroll: Unroll) -> Lesson:
+        """Q's lesson from options that passed through [B, T + 1, d] `codes`. Its loss is 0."""
+        goal = self._relabel(self.goal(codes[:, :1], unroll.record[:, :1]), codes, unroll)
+        miss = jnp.sum((goal - codes) ** 2, axis=-1)
+        if not self.squared_miss:  # a step then pays as much near the goal as far from it
+            miss = jnp.sqrt(miss) / STEP
+        elapsed = jnp.linspace(0, 1, unroll.steps + 1)[:, None]
+        error = self.final_miss(codes[:, 0], unroll.at_end(codes), unroll)
+        return Lesson(
+            condition=self._condition(goal, codes, elapsed),
+            # The dense rewards sum to the sparse one plus the first miss, which no action changes.
+            reward=-jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last,
+            continuation=self.option_discount * ~unroll.last,
+            loss=jnp.zeros(()),
+            metrics={"code_error": code_error(error, self.code_dim)},
+        )
+
+    def final_miss(self, first: jax.Array, last: jax.Array, unroll: Unroll) -> jax.Array:
+        """The mean of ‖z - f(s_K)‖², from [B, d] codes, over the offsets that the prior drew."""
+        miss = jnp.sum((self.goal(first, unroll.record[:, 0]) - last) ** 2, axis=-1)
+        return masked_mean(miss, where=jnp.logical_not(unroll.steered))
+
+    def _relabel(self, goals: jax.Array, codes: jax.Array, unroll: Unroll) -> jax.Array:
+        """Gives the first rows, which are as random as any, goals near codes that they passed."""
+        rows = np.arange(int(self.hindsight * len(codes)))
+        passed = codes[rows, np.linspace(unroll.steps, 1, len(rows)).astype(int)]
+        return jnp.asarray(goals).at[rows, 0].set(passed + STEP * unroll.record[rows, 0])
+
+    def _condition(self, goal: jax.Array, code: jax.Array, elapsed: jax.Array) -> jax.Array:
+        if not self.relative_goal:
+            return jnp.broadcast_to(goal, code.shape)
+        way, time_left = goal - code, jnp.broadcast_to(1 - elapsed, (*code.shape[:-1], 1))
+        if self.squared_miss:
+            return jnp.concatenate([way, time_left], axis=-1)
+        # Progress in distance depends on the direction, and on the last few steps of the way.
+        distance = jnp.linalg.norm(way, axis=-1, keepdims=True) / STEP
+        near = [way / STEP / (distance + 1 / 3), jnp.tanh(way / STEP / 2), 2 / (distance + 2)]
+        return jnp.concatenate([2 * x for x in (*near, way)] + [time_left], axis=-1)

@@ -1,0 +1,118 @@
+"""The algorithm of EDDICT's paper, whose ablation differs only in its goal."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import optax
+
+from eddict.envs.spec import Spaces
+from eddict.learning.method import Heads, Intent, Lesson, Presets, Step
+from eddict.learning.parts import Parts
+from eddict.learning.position.estimator import STRIDE, PositionEstimator, without_jumps
+from eddict.learning.position.keypoint import Keypoint
+from eddict.learning.position.sparse_map import SparseMap
+from eddict.learning.unroll import Unroll
+from eddict.methods.parts.offset_method import OffsetMethod, masked_mean
+from eddict.settings import setting
+
+SMALL_CHANGE = 0.1  # the slowness penalty is quadratic up to this change of code, then linear
+ESTIMATORS = {"sparse": SparseMap, "keypoint": Keypoint}
+_STEERING = {
+    "squared_miss": False,
+    "hindsight": 0.3,
+    "option_discount": 0.93,
+    "reward_scale": 0.3,
+    "trace_decay": 0.5,
+}
+
+
+class ScaledPosition(nn.Module):
+    """A position estimator, times a learned length of its usual step along each axis."""
+
+    estimator: type[PositionEstimator]
+    spaces: Spaces
+    dim: int
+
+    def setup(self) -> None:
+        self.map = self.estimator(self.spaces, self.dim)
+        self.gain = self.param("gain", nn.initializers.zeros, self.dim)
+
+    def __call__(self, frames: jax.Array) -> jax.Array:
+        return self.map(frames) * self.stride
+
+    @property
+    def stride(self) -> jax.Array:
+        """Bounded, or an axis that can seldom be moved would shrink until the policy ignored it."""
+        return STRIDE * 2 ** jnp.tanh(3 * self.gain)
+
+
+@dataclass(frozen=True)
+class PredictorMethod(OffsetMethod):
+    """The code is a network's output, trained by gradients to minimise each option's miss."""
+
+    predictor: Literal["dense", "sparse", "keypoint"] = setting(
+        "dense", "f: an MLP on the torso, a few entries of a vector, or a place on a screen"
+    )
+    inverse_share: float = setting(0.5, "unless f is dense: the inverse model's share of it", 0, 1)
+    slowness: float = setting(0.0, "weight of a penalty on each step's change of code", 0)
+    centring: float = setting(0.0, "weight of a pull of each episode's first code to 0", 0)
+
+    presets: ClassVar[Presets] = {
+        "paper": {"relative_goal": False, "dense_reward": False},
+        "fast world": {"slowness": 0.5, "option_discount": 0.9},
+        "fast atari": {**_STEERING, "slowness": 10.0},
+        "fast atari ram": {"predictor": "sparse"},
+        "fast atari pixels": {"predictor": "keypoint"},
+        "fast gymnasium": {"slowness": 6.0, "centring": 0.02},
+        "fast gymnasium pixels": {"slowness": 3.0, "centring": 0.12, "option_discount": 0.9},
+        "fast gymnasium wide": {**_STEERING, "predictor": "sparse", "slowness": 1.0, "centring": 0},
+    }
+
+    def heads(self, parts: Parts) -> Heads:
+        if self.predictor == "dense":
+            return {"predictor": parts.head(self.code_dim)}
+        return {
+            "predictor": ScaledPosition(ESTIMATORS[self.predictor], parts.spaces, self.code_dim)
+        }
+
+    def sees_bytes(self, spaces: Spaces) -> bool:
+        return self.predictor != "dense"
+
+    def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array:
+        return heads["predictor"](features if self.predictor == "dense" else frames)
+
+    def memory(self, n: int) -> Any:
+        goal = super().memory(n)
+        return goal if self.predictor == "dense" else {"goal": goal, "code": goal}
+
+    def act(self, heads: Heads, memory: Any, step: Step) -> Intent:
+        code = self.encode(heads, step.frames, step.features[:, None])[:, 0]
+        if self.predictor == "dense":
+            return self.pursue(code, memory, step)
+        # The goal moves with a jump, or leaving a room would be the worst of moves.
+        move = code - memory["code"]
+        jump = move - without_jumps(move, heads["predictor"].stride)
+        intent = self.pursue(code, memory["goal"] + jump, step)
+        return intent._replace(memory={"goal": intent.memory, "code": code})
+
+    def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
+        loss = 0.0 if self.predictor == "dense" else self._map_loss(heads, unroll)
+        codes = self.encode(heads, unroll.frames, features)
+        if self.predictor != "dense":  # from here on, the loss trains only its scale
+            moves = without_jumps(jnp.diff(codes, axis=1), heads["predictor"].stride)
+            codes = jnp.concatenate([codes[:, :1], moves], axis=1).cumsum(1)
+        change = optax.huber_loss(jnp.diff(codes, axis=1), delta=SMALL_CHANGE).sum(-1)
+        # What stays fixed through an episode cancels out of the miss, so only this removes it.
+        off_centre = masked_mean(jnp.sum(codes[:, 0] ** 2, axis=-1), where=unroll.first)
+        loss += self.final_miss(codes[:, 0], unroll.at_end(codes), unroll)
+        loss += self.slowness * unroll.total(change)
+        return self.score(codes, unroll)._replace(loss=loss + self.centring * off_centre)
+
+    def _map_loss(self, heads: Heads, unroll: Unroll) -> jax.Array:
+        """The inverse model finds an axis that the policy has not yet learned to move along."""
+        fit, share = heads["predictor"].map.fit(unroll), self.inverse_share
+        miss = self.final_miss(fit.first, fit.last, unroll)
+        return (1 - share) * miss + share * fit.inverse_loss + fit.penalty

@@ -1,1 +1,0 @@
-"""A run: its configuration, its schedule and its folder."""

@@ -1,0 +1,1 @@
+"""Runs and agents on disk. It knows nothing of training."""

@@ -1,0 +1,1 @@
+"""Settings, and the loop that trains, saves and evaluates."""

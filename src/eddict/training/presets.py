@@ -1,0 +1,99 @@
+"""What each preset changes in the settings' own defaults.
+
+The tables here hold for every method. A method's own `presets` come on top of them.
+"""
+
+from eddict.envs.spec import EnvSpec
+from eddict.learning.method import Method
+from eddict.machine import cores
+
+Values = dict[str, object]
+WIDE = 64  # a vector of this many numbers is wide, unless they are all bytes or categories
+
+BUDGETS: dict[str, Values] = {
+    "world": {"frames": 1_000_000, "eval_every": 250_000},
+    "atari": {"frames": 5_000_000, "eval_every": 500_000},
+    "gymnasium": {"frames": 500_000, "eval_every": 100_000},
+}
+
+# By the family of the environment, and what is observed.
+FAST: dict[tuple[str, str], Values] = {
+    ("world", "state"): {
+        "explore": "frontier",
+        "envs": 64,
+        "batch_size": 64,
+        "width": 64,
+        "learning_rate": 2e-3,
+        "weight_decay": 0.2,
+        "replay_ratio": 2,
+        "replay_size": 8192,
+    },
+    ("atari", "ram"): {"risk_penalty": 8.0, "replay_ratio": 6, "replay_size": 32_768},
+    ("atari", "pixels"): {
+        "risk_penalty": 8.0,
+        "torso": "light",
+        "shared_torso": True,
+        "replay_ratio": 3,
+        "replay_size": 16_384,
+    },
+    ("gymnasium", "state"): {
+        "explore": "frontier",
+        "envs": 64,
+        "batch_size": 64,
+        "weight_decay": 0.2,
+        "replay_size": 4096,
+    },
+    ("gymnasium", "pixels"): {
+        "frames": 800_000,
+        "explore": "frontier",
+        "torso": "smooth",
+        "width": 64,
+        "weight_decay": 0.2,
+        "replay_ratio": 2,
+        "replay_size": 4096,
+    },
+}
+
+PAPER: Values = {
+    "width": 512,
+    "envs": 100,
+    "weight_period": 100,
+    "batch_size": 64,
+    "replay_size": 1_000_000,
+    "learning_rate": 2e-4,
+    "adam_epsilon": 1e-2,
+    "trace_decay": 0.7,
+    "discount": 0.99,
+    "target_period": 100,
+    # The paper mentions none of these.
+    "layer_norm": False,
+    "dueling": False,
+    "normalise": False,
+    "averaging": 1,
+    # It gives no value for these. The ladder of ε is that of Ape-X.
+    "head_depth": 1,
+    "epsilon": 0.4,
+    "epsilon_exponent": 8,
+    "replay_ratio": 4,
+}
+PAPER_PIXELS: Values = {"torso": "impala", "shared_torso": True}
+
+
+def defaults(preset: str, spec: EnvSpec, kinds: list[type[Method]]) -> Values:
+    """A preset's values on this environment, for a method and then its guide."""
+    family, obs = spec.family, spec.settings.obs
+    values = BUDGETS[family] | {"option_steps": spec.option_steps}
+    if preset == "paper":
+        values |= PAPER | (PAPER_PIXELS if obs == "pixels" else {})
+    else:
+        values |= FAST[family, obs]
+        if family == "atari":
+            values["envs"] = max(64, 16 * cores())  # each call of the policy has a fixed cost
+    facts = {preset, family, obs}
+    if spec.spaces.frame_size >= WIDE and not all(shared for _, shared in spec.spaces.blocks):
+        facts.add("wide")
+    for kind in reversed(kinds):
+        for conditions, changes in kind.presets.items():
+            if facts.issuperset(conditions.split()):
+                values |= changes
+    return values

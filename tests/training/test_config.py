@@ -1,0 +1,49 @@
+import pytest
+
+from eddict import UsageError
+from eddict.training.config_files import read_toml
+from eddict.training.configure import configure
+
+
+def test_the_paper_preset_has_the_published_settings():
+    values = configure({"env": "hero", "preset": "paper"}).values()
+    published = {
+        **{"torso": "impala", "shared_torso": True, "width": 512, "envs": 100, "batch_size": 64},
+        **{"option_steps": 20, "weight_period": 100, "code_dim": 2, "replay_size": 10**6},
+        **{"learning_rate": 2e-4, "adam_epsilon": 1e-2, "trace_decay": 0.7, "discount": 0.99},
+        **{"target_period": 100, "offsets": "ball", "relative_goal": False, "dense_reward": False},
+        **{"slowness": 0, "option_discount": 1, "weight_decay": 0, "averaging": 1},
+    }
+    assert {name: values[name] for name in published} == published
+
+
+def test_no_game_has_settings_of_its_own():
+    hero, pong = (configure({"env": game}).values() for game in ("hero", "pong"))
+    assert hero | {"env": "pong"} == pong
+
+
+def test_minutes_lift_the_default_budget_but_not_a_given_one():
+    assert configure({"minutes": 1}).run.frames == 0
+    assert configure({"minutes": 1, "frames": "2k"}).run.frames == 2000
+
+
+def test_a_file_as_windows_saves_it(tmp_path):
+    path = tmp_path / "run.toml"
+    path.write_text('Env = "Four_Rooms"\r\nframes = 5e6\r\nbatch-size = "1k"\r\n', "utf-8-sig")
+    clean = configure({"env": "four_rooms", "frames": 5_000_000, "batch_size": 1000})
+    assert configure(read_toml(path)).values() == clean.values()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sede = 1", "the nearest is 'seed'"),
+        ("seed = ", "line 1|end of document"),
+        ("[learner]\nseed = 1", "no sections"),
+        ("seed = 1\nSeed = 2", "two values"),
+    ],
+)
+def test_a_bad_file_is_refused(text, message, tmp_path):
+    (tmp_path / "run.toml").write_text(text)
+    with pytest.raises(UsageError, match=message):
+        configure(read_toml(tmp_path / "run.toml"))
