@@ -65,9 +65,11 @@ def task() -> None:
 def _flops(**settings: object) -> float:
     """Of one update of all the run's networks, as the compiler counts them."""
     total = 0.0
-    for role in configure(settings).trained:
-        batch = jax.tree.map(lambda x: x.update(shape=(32, *x.shape[1:])), role.policy.layout())
-        start, step = (partial(f, role.policy.network, role.learner) for f in (initialise, update))
+    for config in configure(settings).trained:
+        batch = jax.tree.map(lambda x: x.update(shape=(32, *x.shape[1:])), config.policy.layout())
+        start, step = (
+            partial(f, config.policy.network, config.update) for f in (initialise, update)
+        )
         state = jax.eval_shape(start, jax.random.key(0), batch)
         total += jax.jit(step).lower(state, batch).cost_analysis()["flops"]
     return total

@@ -43,13 +43,13 @@ def learner() -> None:
     header("Setting", "Weights, MB", "Frames/s that the learner keeps up with")
     for settings in ({"obs": "ram"}, {"obs": "pixels"}, {"obs": "ram", "preset": "paper"}):
         config = configure({"env": "seaquest", **settings})
-        role = ReplayLearner(config, 1024, Stream.LEARNER.of(0))
-        with closing(LocalActor(config, parameters := Parameters(role.weights, 0))) as actor:
+        learner = ReplayLearner(config, 1024, Stream.LEARNER.of(0))
+        with closing(LocalActor(config, parameters := Parameters(learner.weights, 0))) as actor:
             unroll = pack(actor.collect(parameters)[0].unroll)
 
-        def step(role=role, unroll=unroll) -> int:
-            role.remember(unroll, unroll.valid[:, 0])
-            role.catch_up()
+        def step(learner=learner, unroll=unroll) -> int:
+            learner.remember(unroll, unroll.valid[:, 0])
+            learner.catch_up()
             return 4 * int(unroll.valid.sum())
 
         size = sum(x.nbytes for x in jax.tree.leaves(parameters.weights))

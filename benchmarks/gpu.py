@@ -22,7 +22,7 @@ def agreement() -> None:
         given = {"env": GAME, "preset": preset, "obs": obs, "envs": 8, "workers": 1}
         exact = configure(given | {"precision": "float32"})
         rows = jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), exact.policy.layout())
-        start = jax.jit(functools.partial(initialise, exact.policy.network, exact.learner))
+        start = jax.jit(functools.partial(initialise, exact.policy.network, exact.update))
         state = start(jax.random.key(0), rows)
         actor = LocalActor(exact, Parameters(state.weights, 0))
         for _ in range(5):

@@ -7,6 +7,20 @@ import numpy as np
 
 from eddict.envs.spec import EnvSettings, EnvSpec, Simulator, Spaces
 
+IDLE, RESET = "idle", "reset"
+
+
+def run(pool, *commands):
+    """Gives the first group an action, `IDLE` or `RESET` for each environment, or one for all."""
+    commands = commands * (pool.groups[0].stop // len(commands))
+    if RESET in commands:
+        pool.reset(0, np.array([c == RESET for c in commands]))
+        slots = pool.wait(0)
+    if any(stepped := [c not in (IDLE, RESET) for c in commands]):
+        pool.step(0, np.where(stepped, commands, "0").astype(int), np.array(stepped))
+        slots = pool.wait(0)
+    return slots
+
 
 class Clock(gymnasium.Env):
     """Shows (episode, t). Episodes take `lengths` in turn; even ones terminate, odd ones time out.

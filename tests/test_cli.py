@@ -104,3 +104,16 @@ def test_check_reports_and_writes_nothing(tmp_path, monkeypatch, capsys):
     assert (findings["deterministic"], findings["refused"]) == ("yes", "nothing")
     assert "for 500,000 frames" in findings["expected time"]
     assert not list(tmp_path.iterdir())
+
+
+def test_help_shows_the_usual_settings_and_help_all_the_rest(capsys):
+    def flags(flag):
+        with pytest.raises(SystemExit):
+            main(["train", flag])
+        return set(re.findall(r"^  (--[a-z-]+)", capsys.readouterr().out, re.MULTILINE))
+
+    usual, every = flags("--help"), flags("--help-all")
+    assert {"--env", "--method", "--frames", "--help-all"} < usual < every
+    assert len(usual) <= 18
+    assert {"--slowness", "--action-gap", "--replay-size"} < every
+    assert "--adam-epsilon" not in every

@@ -38,7 +38,7 @@ def parse(parser: argparse.ArgumentParser, argv: Sequence[str], flags: list[str]
 
 
 def _add_setting(group: Any, setting: Setting, shown: bool = True) -> str:
-    help = setting.help if shown and setting.listed else argparse.SUPPRESS
+    help = setting.help if shown and setting.help else argparse.SUPPRESS
     flag = "--" + setting.name.replace("_", "-")
     if setting.kind is bool:
         group.add_argument(flag, action=argparse.BooleanOptionalAction, help=help)

@@ -34,7 +34,6 @@ class Setting:
     help: str
     low: float = -math.inf
     high: float = math.inf
-    listed: bool = True  # if not, it is for presets to set, and no help shows it
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -91,12 +90,12 @@ class Setting:
         return number
 
 
-def setting(
-    default: T, help: str, low: float = -math.inf, high: float = math.inf, listed: bool = True
-) -> T:
-    """A dataclass field that is also a flag and a config key. The bounds are inclusive."""
-    metadata = {"help": help, "low": low, "high": high, "listed": listed}
-    return dataclasses.field(default=default, metadata=metadata)
+def setting(default: T, help: str = "", low: float = -math.inf, high: float = math.inf) -> T:
+    """A dataclass field that is also a flag and a config key. The bounds are inclusive.
+
+    One with no `help` is for presets to set, and is not listed for users.
+    """
+    return dataclasses.field(default=default, metadata={"help": help, "low": low, "high": high})
 
 
 def describe(group: type) -> dict[str, Setting]:

@@ -2,21 +2,14 @@ import signal
 from contextlib import closing
 from dataclasses import replace
 
-import numpy as np
 import psutil
 import pytest
-from scripted import clock_spec
+from scripted import IDLE, RESET, clock_spec, run
 
 from eddict import RunError, UsageError
 from eddict.envs import pool as pools
 from eddict.envs.spec import EnvSettings
-from eddict.envs.workers.host import IDLE, RESET
 from eddict.envs.workers.pool import Pool
-
-
-def run(pool, *commands):
-    pool.send(0, np.array(commands))
-    return pool.wait(0)
 
 
 def test_each_environment_gets_its_own_command():

@@ -11,25 +11,19 @@ import sys
 import time
 from contextlib import closing
 
-import numpy as np
 import psutil
 import pytest
 import walks
+from scripted import RESET, run
 from stopping import is_alive, wait_for
 from walks import QUICK
 
 import eddict
 from eddict.envs.catalog import specify
-from eddict.envs.workers.host import RESET
 from eddict.envs.workers.link import call_in_worker
 from eddict.envs.workers.pool import Pool
 
 pytestmark = pytest.mark.usefixtures("_no_report")
-
-
-def run(pool, command):
-    pool.send(0, np.full(pool.groups[0].stop, command))
-    return pool.wait(0)
 
 
 def pool_of(env, n=1, **settings):

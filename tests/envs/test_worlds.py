@@ -4,7 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import eddict
-from eddict.envs.jax.worlds import MOVES, WORLDS
+from eddict.envs.jax.worlds import MOVES, WORLDS, WorldState
 
 STAY, RIGHT, UP, DOWN_RIGHT = 0, 3, 4, 7
 
@@ -18,7 +18,7 @@ def walk(name, *legs):
 @pytest.mark.parametrize("name", WORLDS)
 def test_no_move_ends_in_a_wall_or_outside(name):
     world, rng = WORLDS[name], np.random.default_rng(0)
-    states, step = world.scatter(rng, 2000)[0], jax.jit(world.step)
+    states, step = world.scatter(rng, 2000)[0], jax.jit(world.move)
     for key in jax.random.split(jax.random.key(0), 50):
         states = np.asarray(step(key, states, rng.integers(9, size=2000)))
         assert not world.in_wall(states[:, 0], states[:, 1]).any()
@@ -28,11 +28,11 @@ def test_no_move_ends_in_a_wall_or_outside(name):
 def test_the_demo_world_has_the_published_dynamics():
     states, key = np.zeros((20_000, 4), np.float32), jax.random.key(0)
     actions = np.arange(20_000) % 9
-    moved = np.asarray(WORLDS["distractor"].step(key, states, actions))
+    moved = np.asarray(WORLDS["distractor"].move(key, states, actions))
     radii = np.linalg.norm([moved[:, :2] - 0.1 * MOVES[actions], moved[:, 2:]], axis=-1)
     np.testing.assert_allclose(radii.max(1), [0.2, 0.1], rtol=0.01)
     np.testing.assert_allclose(np.mean(radii**2, 1), [0.2**2 / 2, 0.1**2 / 2], rtol=0.02)
-    still = WORLDS["distractor"].step(key, states, 0 * actions)
+    still = WORLDS["distractor"].move(key, states, 0 * actions)
     np.testing.assert_array_equal(still[:, 2:], moved[:, 2:])
 
 
@@ -63,4 +63,4 @@ def test_a_maze_is_a_gymnasium_environment_with_a_time_limit():
 def test_coverage_cells_form_a_twenty_by_twenty_grid():
     world = WORLDS["distractor"]
     states = np.concatenate([world.scatter(np.random.default_rng(0), 20_000)[0], np.ones((1, 4))])
-    assert set(world.truth(states).cells.ravel()) == set(range(400))
+    assert set(world.ground_truth(WorldState(states, None)).cells.ravel()) == set(range(400))

@@ -8,7 +8,6 @@ from eddict.learning.network import Network
 from eddict.learning.parts import NetworkSettings
 from eddict.learning.unroll import Feedback, Unroll
 from eddict.learning.update import UpdateSettings, initialise, objective, update
-from eddict.methods.eddict import Eddict
 from eddict.methods.task import Task
 
 SPACES = Spaces((2,), "float32", 3)
@@ -43,18 +42,6 @@ def test_a_cut_bootstraps_from_the_target_networks_view_of_the_final_observation
     expected = 1 if terminated else 1 + 0.9 * q(target)[1].max()
     loss, _ = network.apply(state.weights, settings, target, unroll, method=objective)
     np.testing.assert_allclose(loss, (expected - q(state.weights)[0, 1]) ** 2, rtol=1e-4)
-
-
-def test_the_td_loss_never_trains_the_predictor():
-    settings, unroll = UpdateSettings(), one_step_then_padding()
-    network, state = start(Eddict(), settings, unroll)
-
-    def td_loss(weights):
-        return network.apply(weights, settings, None, unroll, method=objective)[1]["td_loss"]
-
-    gradients = jax.grad(td_loss)(state.weights)["params"]
-    trained = {name for name, g in gradients.items() if any(map(np.any, jax.tree.leaves(g)))}
-    assert trained == {"q_torso", "q_condition", "q_head"}
 
 
 def test_the_target_network_is_copied_once_a_period():

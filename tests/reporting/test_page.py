@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import re
@@ -6,7 +7,6 @@ import subprocess
 
 import pytest
 
-from eddict.reporting.text import as_base64
 from eddict.store.folder import RunFolder
 from eddict.store.pictures import Pictures
 
@@ -48,6 +48,8 @@ def test_pointing_at_a_code_shows_its_frame_in_a_browser_with_no_network(maze_ru
     seen = json.loads(re.search("<title>(.*?)</title>", dom)[1])
     pictures = Pictures.read(folder.pictures)
     assert seen["broken"] == 0
-    assert seen["frame"] == f"data:image/png;base64,{as_base64(pictures.frames[123])}"
+    assert (
+        seen["frame"] == f"data:image/png;base64,{base64.b64encode(pictures.frames[123]).decode()}"
+    )
     assert seen["code"] == pytest.approx(pictures.codes[123], abs=0.006)
     assert (seen["next"][1] > seen["code"][1]) == (seen["code"][1] < 0)

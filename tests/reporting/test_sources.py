@@ -32,8 +32,8 @@ def test_a_run_that_is_named_twice_is_read_once(tmp_path):
         ("config.toml", 'title = "my blog"', "it has no env"),
         ("summary.json", "{}", "config.toml: No such file"),
         ("study.json", "{", "cannot read"),
-        ("study.json", '{"format": 1}', "lacks 'runs'"),
-        ("study.json", '{"format": 1, "runs": "a"}', "a list of folders"),
+        ("study.json", '{"format": 1}', "required field `runs`"),
+        ("study.json", '{"format": 1, "runs": "a"}', "Expected `array`"),
         ("study.json", '{"format": 2}', "newer eddict"),
     ],
 )

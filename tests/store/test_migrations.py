@@ -87,8 +87,8 @@ def test_their_config_files_and_copies_describe_the_same_run(name, trained, tmp_
     own = RUNS / name / "config.toml"
     for file in (own, shutil.copy(own, tmp_path / "copy.toml")):
         config = configure(gather({}, file))
-        assert [role.run.method for role in config.trained] == trained
-        assert config.trained[-1].method.option_discount == 0.8
+        assert [each.run.method for each in config.trained] == trained
+        assert config.trained[-1].method.option_discount_rate == 0.2
 
 
 def test_a_file_written_by_hand_is_not_given_another_method(tmp_path):
@@ -110,7 +110,7 @@ def test_a_study_finds_its_runs_under_their_old_names(tmp_path):
 def test_only_a_folder_that_holds_scout_stands_for_it():
     name, old = (
         "hero-scout-egocentric=false-123abc-seed0",
-        "hero-eddict-egocentric=false-b1e4d5-seed0",
+        "hero-eddict-senses=false-b1e4d5-seed0",
     )
     assert migrations.study_folder(name, {old: "scout"}) == old
     assert migrations.study_folder(name, {old: "eddict"}) == name

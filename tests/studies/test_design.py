@@ -43,11 +43,13 @@ def test_a_file_as_people_save_it_is_the_same_study(runs_of, text):
 
 
 def test_each_variant_changes_its_own_settings_and_repeats_no_run(runs_of):
-    variants = "[[variant]]\n[[variant]]\nhaste = 0\n[[variant]]\nwidth = 8\nframes = 9\n"
+    variants = (
+        "[[variant]]\n[[variant]]\noption_discount_rate = 0\n[[variant]]\nwidth = 8\nframes = 9\n"
+    )
     assert list(runs_of(SMALLEST + variants, seed=0, env="u_maze")) == [
         "u_maze-eddict-seed0",
         "u_maze-rnd-seed0",
-        "u_maze-eddict-haste=0.0-seed0",
+        "u_maze-eddict-option_discount_rate=0.0-seed0",
         "u_maze-eddict-frames=9-width=8-seed0",
         "u_maze-rnd-frames=9-width=8-seed0",
     ]

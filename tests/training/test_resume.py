@@ -81,7 +81,7 @@ def test_signals_and_kills_lose_nothing_and_leave_no_process(tmp_path):
 
 def test_a_run_keeps_the_defaults_that_it_began_with(tmp_path, monkeypatch):
     interrupt(2, out=tmp_path, **TINY)
-    monkeypatch.setitem(presets.SHARED["fast world"], "learning_rate", 0.5)
+    monkeypatch.setitem(presets.FAST["world", "state"], "learning_rate", 0.5)
     eddict.train(out=tmp_path, **TINY)
     assert RunFolder(tmp_path).read_config()["learning_rate"] == 2e-3
 

@@ -23,12 +23,9 @@ class ActorSettings:
     envs: int = setting(32, "environments played at once", 1, 65_536)
     option_steps: int = setting(20, "K, the steps in an option and in an unroll", 1, 1000)
     epsilon: float = setting(0.4, "chance of a random action in the first environment", 0, 1)
-    epsilon_exponent: float = setting(
-        5.0, "the last environment has ε to this power", 1, listed=False
-    )
-    weight_period: int = setting(
-        1, "steps between fetches of weights, rounded up to unrolls", 1, listed=False
-    )
+    epsilon_exponent: float = setting(5.0, low=1)  # the last environment has ε to this power
+    # Steps between fetches of weights, rounded up to unrolls.
+    weight_period: int = setting(1, low=1)
     explore: str = setting(
         "uniform", "how skills are chosen: a name from `eddict list`, or module:Class"
     )

@@ -20,17 +20,11 @@ class NetworkSettings:
     torso: Literal["mlp", "light", "smooth", "nature", "impala"] = setting(
         "mlp", "the layers under the heads; all but mlp are for pixels"
     )
-    shared_torso: bool = setting(
-        False, "one torso for Q and the method, rather than one each", listed=False
-    )
+    shared_torso: bool = setting(False)  # one torso for Q and the method, rather than one each
     width: int = setting(128, "units in each dense layer", 1, 8192)
     head_depth: int = setting(1, "hidden layers in each head", 0, 16)
-    layer_norm: bool = setting(
-        True, "normalise Q's dense layers, which steadies bootstrapping", listed=False
-    )
-    normalise: bool = setting(
-        True, "scale observations from data, rather than bytes to [0, 1]", listed=False
-    )
+    layer_norm: bool = setting(True)  # normalise Q's dense layers, which steadies bootstrapping
+    normalise: bool = setting(True)  # scale observations from data, rather than bytes to [0, 1]
     precision: Literal["auto", "float32", "bfloat16"] = setting(
         "auto", "of the hidden layers; auto is bfloat16 on a GPU and float32 on a CPU"
     )

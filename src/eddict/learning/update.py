@@ -20,13 +20,12 @@ class UpdateSettings:
 
     batch_size: int = setting(32, "unrolls in each update", 1, 65_536)
     learning_rate: float = setting(1e-3, "Adam's step size", 1e-12, 1)
-    adam_epsilon: float = setting(1e-8, "Adam's ε", 1e-16, listed=False)
+    adam_epsilon: float = setting(1e-8, low=1e-16)  # Adam's ε
     weight_decay: float = setting(0.0, "decoupled weight decay, as in AdamW", 0, 100)
     reward_scale: float = setting(1.0, "multiplies the method's reward", 0)
     target_period: int = setting(1, "updates between copies to the target network", 1, 10**9)
-    averaging: int = setting(
-        200, "updates that the saved weights are averaged over", 1, 10**9, listed=False
-    )
+    # Updates that the saved weights are averaged over.
+    averaging: int = setting(200, low=1, high=10**9)
     replay_ratio: float = setting(4.0, "times that an unroll is replayed, on average", 1e-3, 1e3)
     replay_size: int = setting(2048, "unrolls that the replay holds", 1)
     replay_on: Literal["auto", "host", "device"] = setting(

@@ -1,14 +1,13 @@
 """APT: Liu and Abbeel (2021), "Behavior From the Void: Unsupervised Active Pre-Training"."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import optax
 
-from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.method import Heads, Lesson
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.parts.novelty import SOFT, UNSTANDARDISED, Moments, NoveltyMethod
@@ -65,11 +64,10 @@ class Apt(NoveltyMethod):
     """
 
     neighbours: int = setting(12, "k, the nearest neighbours that are counted", 1, 256)
-    neighbour_stride: int = setting(
-        5, "only every so many steps can be a neighbour", 1, 1000, listed=False
-    )
+    # Only every so many steps can be a neighbour.
+    neighbour_stride: int = setting(5, low=1, high=1000)
 
-    presets: ClassVar[Presets] = {
+    presets = {
         "paper": UNSTANDARDISED | {"embedding_size": 256, "neighbour_stride": 1},
         "fast world": SOFT,
     }

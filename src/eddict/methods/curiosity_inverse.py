@@ -1,11 +1,10 @@
 """Curiosity in inverse-dynamics features."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import jax
 
-from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.method import Heads, Lesson
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.parts.curiosity import PAPER, Curiosity
@@ -17,12 +16,10 @@ from eddict.settings import setting
 class CuriosityInverse(Curiosity):
     """φ is trained only to tell which action was taken, so it should drop what actions miss."""
 
-    magnify: float = setting(
-        0.0, "if not 0, tell the action from φ's change, times this", 0, listed=False
-    )
+    magnify: float = setting(0.0, low=0)  # if not 0, tell the action from φ's change, times this
 
     # To tell a small step unaided, φ grows so steep that a step's noise is all that surprises.
-    presets: ClassVar[Presets] = {
+    presets = {
         "paper": PAPER,
         "fast world": SOFT | {"sine_frequency": 1, "magnify": 300},
     }

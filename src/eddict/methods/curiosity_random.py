@@ -1,11 +1,10 @@
 """Curiosity in random features."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import jax
 
-from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.method import Heads, Lesson
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.parts.curiosity import PAPER, Curiosity
@@ -16,7 +15,7 @@ from eddict.methods.parts.novelty import SOFT
 class CuriosityRandom(Curiosity):
     """φ is frozen, so it keeps whatever varies, noise included."""
 
-    presets: ClassVar[Presets] = {"paper": PAPER, "fast world": SOFT | {"sine_frequency": 10}}
+    presets = {"paper": PAPER, "fast world": SOFT | {"sine_frequency": 10}}
 
     def heads(self, parts: Parts) -> Heads:
         return {**super().heads(parts), "phi": parts.network(self.embedding_size, frozen=True)}

@@ -1,13 +1,12 @@
 """DIAYN: Eysenbach et al. (2019), "Diversity Is All You Need", with no reset between skills."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.learning.method import Heads, Intent, Lesson, Method, Presets, Step
+from eddict.learning.method import Heads, Intent, Lesson, Method, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.parts.skills import (
@@ -28,7 +27,7 @@ class Diayn(Method):
     skills: int = setting(50, "how many skills there are", 2, 4096)
     skill_unrolls: int = setting(1, "a skill lasts this many times option_steps", 1, 10**6)
 
-    presets: ClassVar[Presets] = {"fast": {"reward_scale": 0.1, "skill_unrolls": 25}}
+    presets = {"fast": {"reward_scale": 0.1, "skill_unrolls": 25}}
 
     def heads(self, parts: Parts) -> Heads:
         return {"predictor": parts.head(self.skills)}

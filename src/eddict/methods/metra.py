@@ -1,14 +1,13 @@
 """METRA: Park et al. (2024), "Scalable Unsupervised RL with Metric-Aware Abstraction"."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.learning.method import Heads, Intent, Lesson, Method, Presets, Step
+from eddict.learning.method import Heads, Intent, Lesson, Method, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.parts.skills import Held, throughout
@@ -32,7 +31,7 @@ class Metra(Method):
     code_dim: int = setting(2, "d, the dimension of a code", 1, 64)
     skill_unrolls: int = setting(10, "a skill lasts this many times option_steps", 1, 10**6)
 
-    presets: ClassVar[Presets] = {"fast": {"reward_scale": 0.1, "discount": 0.9}}
+    presets = {"fast": {"reward_scale": 0.1, "discount": 0.9}}
 
     def heads(self, parts: Parts) -> Heads:
         return {"phi": parts.network(self.code_dim), "log_multiplier": LogMultiplier()}

@@ -1,22 +1,15 @@
 """The intrinsic reward of Badia et al. (2020), "Never Give Up", under a feed-forward Q."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 
-from eddict.learning.method import Heads, Intent, Lesson, Presets, Step
+from eddict.learning.method import Heads, Intent, Lesson, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.parts.novelty import (
-    SOFT,
-    UNSTANDARDISED,
-    Moments,
-    NoveltyMethod,
-    distillation_error,
-    inverse_dynamics,
-)
+from eddict.methods.parts import novelty
 from eddict.settings import setting
 
 CLUSTER_DISTANCE = 0.008
@@ -25,6 +18,7 @@ PSEUDO_COUNT = 1e-3
 MAX_SIMILARITY = 8.0
 MAX_LIFELONG_FACTOR = 5.0
 DISTILLED_SIZE = 128
+_PAPER = {"embedding_size": 32, "episode_memory": 30_000, "reward_scale": 0.3}
 
 
 class Memory(NamedTuple):
@@ -45,20 +39,17 @@ def episodic_bonus(relative_distances: jax.Array) -> jax.Array:
 
 
 @dataclass(frozen=True)
-class Ngu(NoveltyMethod):
+class Ngu(novelty.NoveltyMethod):
     """Pays for novelty within the episode, times a factor for novelty over all of training."""
 
     embedding_size: int = setting(16, "the size of the method's features", 1, 8192)
     neighbours: int = setting(10, "k, the nearest neighbours that are counted", 1, 256)
     episode_memory: int = setting(1000, "steps that an episode remembers", 256, 10**6)
-    sine_frequency: float = setting(
-        0.0, "if not 0, features x become sin(sine_frequency x)", 0, listed=False
-    )
+    sine_frequency: float = setting(0.0, low=0)  # ω: if not 0, features x are sin ωx
 
-    presets: ClassVar[Presets] = {
-        "paper": UNSTANDARDISED
-        | {"embedding_size": 32, "episode_memory": 30_000, "reward_scale": 0.3},
-        "fast world": SOFT | {"sine_frequency": 5},
+    presets = {
+        "paper": novelty.UNSTANDARDISED | _PAPER,
+        "fast world": novelty.SOFT | {"sine_frequency": 5},
     }
 
     def heads(self, parts: Parts) -> Heads:
@@ -67,7 +58,7 @@ class Ngu(NoveltyMethod):
             "inverse": parts.head(parts.spaces.num_actions),
             "teacher": parts.network(DISTILLED_SIZE, frozen=True, stack=1),
             "student": parts.network(DISTILLED_SIZE, stack=1),
-            "moments": Moments(),
+            "moments": novelty.Moments(),
         }
 
     def memory(self, n: int) -> Memory:
@@ -93,9 +84,11 @@ class Ngu(NoveltyMethod):
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         """A state's bonus is paid on the step that leaves it, when the actor has it."""
-        inverse_loss, metrics = inverse_dynamics(heads, unroll, heads["embedding"](unroll.frames))
+        inverse_loss, metrics = novelty.inverse_dynamics(
+            heads, unroll, heads["embedding"](unroll.frames)
+        )
         left = unroll._replace(frames=unroll.frames[:, :-1])  # so both factors are of one state
-        error = distillation_error(heads, left, self.sine_frequency)
+        error = novelty.distillation_error(heads, left, self.sine_frequency)
         mean, deviation = heads["moments"](error, unroll.valid)
         lifelong = jnp.clip(1 + (error - mean) / deviation, 1, MAX_LIFELONG_FACTOR)
         reward = unroll.record * lifelong

@@ -1,7 +1,6 @@
 """The control that every result should be read against."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from eddict.learning.method import Method
 
@@ -10,4 +9,4 @@ from eddict.learning.method import Method
 class Random(Method):
     """A uniformly random action at every step."""
 
-    learns: ClassVar[bool] = False
+    learns = False

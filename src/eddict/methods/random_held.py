@@ -1,7 +1,6 @@
 """The second control: holding an action often travels much farther than dithering."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -15,7 +14,7 @@ class RandomHeld(Method):
 
     hold: int = setting(5, "steps for which each action is held", 1, 10**6)
 
-    learns: ClassVar[bool] = False
+    learns = False
 
     def hold_steps(self, rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
         return np.full(shape, self.hold)

@@ -1,44 +1,35 @@
 """RND: Burda et al. (2019), "Exploration by Random Network Distillation"."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import jax
 
-from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.method import Heads, Lesson
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
-from eddict.methods.parts.novelty import (
-    SOFT,
-    UNSTANDARDISED,
-    NoveltyMethod,
-    ReturnScaler,
-    distillation_error,
-)
+from eddict.methods.parts import novelty
 from eddict.settings import setting
 
 
 @dataclass(frozen=True)
-class Rnd(NoveltyMethod):
+class Rnd(novelty.NoveltyMethod):
     """Pays a student's error at imitating a frozen, random teacher on the next frame."""
 
-    sine_frequency: float = setting(
-        0.0, "if not 0, features x become sin(sine_frequency x)", 0, listed=False
-    )
+    sine_frequency: float = setting(0.0, low=0)  # ω: if not 0, features x are sin ωx
 
-    presets: ClassVar[Presets] = {
-        "paper": UNSTANDARDISED | {"embedding_size": 512},
-        "fast world": SOFT | {"sine_frequency": 5},
+    presets = {
+        "paper": novelty.UNSTANDARDISED | {"embedding_size": 512},
+        "fast world": novelty.SOFT | {"sine_frequency": 5},
     }
 
     def heads(self, parts: Parts) -> Heads:
         return {
             "teacher": parts.network(self.embedding_size, frozen=True, stack=1),
             "student": parts.network(self.embedding_size, stack=1),
-            "scaler": ReturnScaler(),
+            "scaler": novelty.ReturnScaler(),
         }
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
-        error = distillation_error(heads, unroll, self.sine_frequency)
+        error = novelty.distillation_error(heads, unroll, self.sine_frequency)
         loss = unroll.mean(error)
         return self.lesson(unroll, heads["scaler"](error, unroll.valid), loss, error=loss)

@@ -1,12 +1,11 @@
 """RVIC: Baumli et al. (2021), "Relative Variational Intrinsic Control"."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import jax
 import jax.numpy as jnp
 
-from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.method import Heads, Lesson
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.parts.skills import OptionSkills, both_ends, is_right, log_probability
@@ -23,7 +22,7 @@ class Rvic(OptionSkills):
     skills: int = setting(16, "how many skills there are", 2, 4096)
     dense_reward: bool = setting(True, "spread an option's reward over its steps")
 
-    presets: ClassVar[Presets] = {"paper": {"time_input": False}, "fast": {"reward_scale": 0.1}}
+    presets = {"paper": {"time_input": False}, "fast": {"reward_scale": 0.1}}
 
     def heads(self, parts: Parts) -> Heads:
         return {"relative": parts.head(self.skills), "absolute": parts.head(self.skills)}

@@ -1,12 +1,11 @@
 """Q(λ) on the environment's own reward."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import jax
 import jax.numpy as jnp
 
-from eddict.learning.method import Heads, Lesson, Method, Presets
+from eddict.learning.method import Heads, Lesson, Method
 from eddict.learning.unroll import Unroll
 from eddict.settings import setting
 
@@ -17,8 +16,8 @@ class TaskMethod(Method):
 
     clip_rewards: bool = setting(False, "clip rewards to [-1, 1] for learning, as DQN does")
 
-    reads_reward: ClassVar[bool] = True
-    presets: ClassVar[Presets] = {
+    reads_reward = True
+    presets = {
         "atari": {"clip_rewards": True},
         "fast atari": {"replay_ratio": 4},
         "fast atari ram": {"batch_size": 16},

@@ -1,9 +1,9 @@
 """Exploring for a task with EDDICT: appendix A of the paper."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
-from eddict.learning.method import Guide, Presets
+from eddict.learning.method import Guide
 from eddict.methods.task import TaskMethod
 from eddict.settings import setting
 
@@ -16,7 +16,7 @@ class TaskEddict(TaskMethod):
     guide_method: Literal["eddict", "scout"] = setting("eddict", "the guide to train")
     guide_agent: str = setting("", "a trained run to explore with, instead of training one")
 
-    presets: ClassVar[Presets] = {
+    presets = {
         **TaskMethod.presets,
         "fast": {"frontier_share": 0.9},
         "fast world": {**TaskMethod.presets["fast world"], "envs": 16},

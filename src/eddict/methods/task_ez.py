@@ -13,7 +13,7 @@ from eddict.settings import setting
 class TaskEz(TaskMethod):
     """A random action is held for n steps in all, with P(n) ∝ 1 / n²."""
 
-    longest_hold: int = setting(10_000, "the cap on n; 1 is plain ε-greedy", 1, 10**6, listed=False)
+    longest_hold: int = setting(10_000, low=1, high=10**6)  # the cap on n; 1 is plain ε-greedy
 
     def hold_steps(self, rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
         totals = _running_totals(self.longest_hold)

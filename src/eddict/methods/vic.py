@@ -1,12 +1,11 @@
 """VIC: Gregor et al. (2016), "Variational Intrinsic Control", with a fixed, uniform prior."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import jax
 import jax.numpy as jnp
 
-from eddict.learning.method import Heads, Lesson, Presets
+from eddict.learning.method import Heads, Lesson
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
 from eddict.methods.parts.skills import OptionSkills, both_ends, is_right, log_probability
@@ -16,7 +15,7 @@ from eddict.methods.parts.skills import OptionSkills, both_ends, is_right, log_p
 class Vic(OptionSkills):
     """The last step pays log q(z | s_0, s_K) - log p(z)."""
 
-    presets: ClassVar[Presets] = {"paper": {"time_input": False}, "fast": {"reward_scale": 0.1}}
+    presets = {"paper": {"time_input": False}, "fast": {"reward_scale": 0.1}}
 
     def heads(self, parts: Parts) -> Heads:
         return {"predictor": parts.head(self.skills)}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from eddict.reporting import results
+from eddict.reporting.blocks import Block, Facts, Flags, Folded, PointerMap, Text
 from eddict.reporting.cautions import cautions
 from eddict.reporting.curves import training_curves
 from eddict.reporting.diagnosis import diagnose
@@ -12,8 +13,6 @@ from eddict.reporting.figures import house_style
 from eddict.reporting.groups import Group, by_env, group_runs
 from eddict.reporting.maps import code_maps, norm_against_distance
 from eddict.reporting.palette import looks
-from eddict.reporting.pointer import PointerMap
-from eddict.reporting.prose import Block, Facts, Flags, Folded, Text
 from eddict.reporting.scenes import heat_maps, norm_quartiles
 from eddict.reporting.showcase import Showcase
 from eddict.reporting.sources import Sources

@@ -31,20 +31,10 @@ def mark_best(rivals: Sequence[Estimate | None], lowest: bool = False) -> list[E
     if len(known) < 2 or any(rival.seeds < SEEDS_TO_WIN for rival in known):
         return list(rivals)
     sign = -1 if lowest else 1
-    behaviour_policy = max(known, key=lambda rival: sign * rival.value)
-    others = [
-        sign * end
-        for rival in known
-        if rival is not behaviour_policy
-        for end in rival.interval or ()
-    ]
-    clear = bool(others) and all(
-        sign * end > max(others) for end in behaviour_policy.interval or ()
-    )
-    return [
-        behaviour_policy._replace(best=clear) if rival is behaviour_policy else rival
-        for rival in rivals
-    ]
+    leader = max(known, key=lambda rival: sign * rival.value)
+    others = [sign * end for rival in known if rival is not leader for end in rival.interval or ()]
+    clear = bool(others) and all(sign * end > max(others) for end in leader.interval or ())
+    return [leader._replace(best=clear) if rival is leader else rival for rival in rivals]
 
 
 def _trimmed_mean(strata: Sequence[Sequence[float]], share: float) -> Estimate:

@@ -4,7 +4,6 @@ Sizes are in inches and fixed ahead: Matplotlib's own layout would draw every fi
 """
 
 import functools
-import html
 import io
 import math
 import textwrap
@@ -18,7 +17,7 @@ import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from eddict.reporting.text import as_base64, one_line
+from eddict.reporting.text import one_line
 
 DPI = 100
 LETTERS_PER_INCH = 12
@@ -118,11 +117,6 @@ class Figure:
     @property
     def pdf(self) -> bytes:
         return self._save(format="pdf", dpi=1.5 * DPI, metadata={"CreationDate": None})
-
-    def html(self) -> str:
-        caption, source = html.escape(self.caption), f"data:image/png;base64,{as_base64(self.png)}"
-        image = f'<img alt="{caption}" src="{source}">'
-        return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
 
     def _save(self, **options: Any) -> bytes:
         file = io.BytesIO()

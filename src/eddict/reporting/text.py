@@ -1,7 +1,5 @@
 """Results as text for people."""
 
-import base64
-
 
 def show(value: object) -> str:
     if value is None:
@@ -38,7 +36,3 @@ def show_seeds(seeds: list[int]) -> str:
 def one_line(text: str) -> str:
     """With a space for each line break, and for whatever else cannot be printed."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
-def as_base64(data: bytes) -> str:
-    return base64.b64encode(data).decode()

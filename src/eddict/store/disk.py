@@ -1,13 +1,14 @@
 """Writing files and folders so that each appears whole or not at all, and JSON both ways."""
 
 import json
-import math
 import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from eddict.errors import UsageError
 
@@ -23,15 +24,10 @@ def read_json(path: Path, key: str) -> dict[str, Any]:
     return document
 
 
-def to_json(record: Mapping[str, Any], indent: int | None = None) -> str:
+def to_json(record: Mapping[str, Any], indent: int = 0) -> str:
     """With null for a figure that is not finite, since JSON has no NaN."""
-
-    def finite(value: Any) -> Any:
-        if isinstance(value, list):
-            return [*map(finite, value)]
-        return None if isinstance(value, float) and not math.isfinite(value) else value
-
-    return json.dumps({name: finite(value) for name, value in record.items()}, indent=indent)
+    text = msgspec.json.encode(record, enc_hook=float)
+    return msgspec.json.format(text, indent=indent).decode()
 
 
 def _draft(path: Path) -> Path:

@@ -24,6 +24,7 @@ RENAMED = {
     "wanderlust": "episodic_bonus",
     "inertia": "momentum_bonus",
     "restlessness": "random_action_bonus",
+    "haste": "option_discount_rate",
     "roughness": "sine_frequency",
 }
 # Up to 0.3.0, `eddict` had the settings of `scout` too, and with a `survey` above 0 it was `scout`.
@@ -45,7 +46,7 @@ def rename(settings: Settings) -> dict[str, Any]:
 def upgrade_config(config: Settings) -> dict[str, Any]:
     """The settings in a run's `config.toml`."""
     if not (algorithm := _algorithm(config)):
-        return _renamed(config)
+        return rename(config)
     key = "method" if config["method"] == "eddict" else "guide_method"
     return _without_foreign(config, algorithm) | {key: algorithm}
 
@@ -53,7 +54,7 @@ def upgrade_config(config: Settings) -> dict[str, Any]:
 def upgrade_defaults(defaults: Settings, config: Settings) -> dict[str, Any]:
     """The defaults in a run's `run.json`, given its `config.toml` as that was saved."""
     if not (algorithm := _algorithm(config)):
-        return _renamed(defaults)
+        return rename(defaults)
     kept = _without_foreign(defaults, algorithm)
     if config["method"] == "task_eddict":
         return kept | {"guide_method": algorithm}
@@ -154,13 +155,11 @@ def study_folder(name: str, methods: Mapping[str, object]) -> str:
 
     def today(part: str) -> str:
         key, equals, value = part.partition("=")
-        if key == "haste":
-            return f"option_discount={round(1 - float(value), 12)}"
         return RENAMED.get(key, key) + equals + value
 
     for folder, method in () if name in methods else methods.items():
         former = folder.replace("-eddict-", "-scout-", 1) if method == "scout" else folder
-        is_old = former != folder or re.search(f"-({'|'.join([*RENAMED, 'haste'])})=", folder)
+        is_old = former != folder or re.search(f"-({'|'.join(RENAMED)})=", folder)
         if is_old and plain(former) == plain(name):
             return folder
     return name
@@ -176,12 +175,4 @@ def _algorithm(config: Settings) -> str | None:
 
 def _without_foreign(settings: Settings, algorithm: str) -> dict[str, Any]:
     foreign = _PREDICTOR_ONLY if algorithm == "scout" else _SCOUT_ONLY
-    return _renamed({name: value for name, value in settings.items() if name not in foreign})
-
-
-def _renamed(settings: Settings) -> dict[str, Any]:
-    new = rename(settings)
-    if isinstance(haste := new.get("haste"), int | float):
-        new["option_discount"] = round(1 - haste, 12)
-        del new["haste"]
-    return new
+    return rename({name: value for name, value in settings.items() if name not in foreign})

@@ -31,7 +31,7 @@ class _Sizes(NamedTuple):
     """In bytes."""
 
     unroll: int  # before packing
-    learners: float
+    learner: float
     fixed: float  # all on the host but replay
 
 

@@ -119,9 +119,7 @@ def _start(
         from eddict.training.cluster.connection import connect
 
         stack.enter_context(connect(config.run.cluster, cpus=config.run.actors))
-        from eddict.training.cluster.actor_pool import (
-            ActorPool,  # Ray must be set up before it is imported
-        )
+        from eddict.training.cluster.actor_pool import ActorPool  # Ray is set up only now
         from eddict.training.cluster.evaluator import RemoteEvaluator
 
         pool = functools.partial(ActorPool, is_stopping=lambda: bool(interrupts.received))

@@ -33,7 +33,7 @@ class QLambda(Learner):
     risk_penalty: float = setting(
         0.0, "reward-free methods: weight of the value of control that an action gives up", 0
     )
-    dueling: bool = setting(True, "split Q into a value and advantages", listed=False)
+    dueling: bool = setting(True)  # split Q into a value and advantages
 
     def layers(self, net: "Network") -> dict[str, nn.Module | None]:
         s, spaces = net.settings, net.spaces

@@ -39,10 +39,8 @@ class ForwardModel(nn.Module):
 class Curiosity(NoveltyMethod):
     """Pays a forward model's error in the space of features φ, which each variant supplies."""
 
-    forward_blocks: int = setting(0, "residual blocks in the forward model", 0, 16, listed=False)
-    sine_frequency: float = setting(
-        0.0, "if not 0, features x become sin(sine_frequency x)", 0, listed=False
-    )
+    forward_blocks: int = setting(0, low=0, high=16)  # residual blocks in the forward model
+    sine_frequency: float = setting(0.0, low=0)  # ω: if not 0, features x are sin ωx
 
     def heads(self, parts: Parts) -> Heads:
         model = ForwardModel(parts.spaces.num_actions, parts.settings.width, self.forward_blocks)

@@ -15,8 +15,8 @@ from eddict.settings import setting
 HORIZON = 100  # updates that running statistics remember; novelty fades, so they must forget
 RETURN_DISCOUNT = 0.99
 # For presets: the papers' rewards, and a policy that does not settle on a maze's most novel spot.
-UNSTANDARDISED = {"standardise": False, "normalise": True}
-SOFT = {"action_entropy": 0.08, "discount": 0.95}
+UNSTANDARDISED: dict[str, object] = {"standardise": False, "normalise": True}
+SOFT: dict[str, object] = {"action_entropy": 0.08, "discount": 0.95}
 
 
 class Moments(nn.Module):
@@ -87,9 +87,7 @@ class NoveltyMethod(Method):
     """Q has no skill, and its return runs on through the ends of unrolls and of episodes."""
 
     embedding_size: int = setting(32, "the size of the method's features", 1, 8192)
-    standardise: bool = setting(
-        True, "give each batch's rewards mean 0 and deviation 0.1", listed=False
-    )
+    standardise: bool = setting(True)  # give each batch's rewards mean 0 and deviation 0.1
 
     def lesson(
         self, unroll: Unroll, bonus: jax.Array, loss: jax.Array, **metrics: jax.Array

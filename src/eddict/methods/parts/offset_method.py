@@ -31,7 +31,9 @@ class OffsetMethod(Method, ABC):
     dense_reward: bool = setting(True, "pay for each step's progress, not for the final miss")
     squared_miss: bool = setting(True, "pay by the squared distance to the goal, not the distance")
     hindsight: float = setting(0.0, "share of replayed options that get a goal they passed", 0, 1)
-    option_discount: float = setting(1.0, "multiplies γ, so that options go straight", 0, 1)
+    option_discount_rate: float = setting(
+        0.0, "γ times 1 - this, so that options go straight", 0, 1
+    )
 
     @property
     def offset_dim(self) -> int:
@@ -65,7 +67,7 @@ class OffsetMethod(Method, ABC):
             condition=self._condition(goal, codes, elapsed),
             # The dense rewards sum to the sparse one plus the first miss, which no action changes.
             reward=-jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last,
-            continuation=self.option_discount * ~unroll.last,
+            continuation=(1 - self.option_discount_rate) * ~unroll.last,
             loss=jnp.zeros(()),
             metrics={"code_error": code_error(error, self.code_dim)},
         )

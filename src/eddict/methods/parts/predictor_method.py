@@ -1,7 +1,7 @@
 """The algorithm of EDDICT's paper, whose ablation differs only in its goal."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import flax.linen as nn
 import jax
@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import optax
 
 from eddict.envs.spec import Spaces
-from eddict.learning.method import Heads, Intent, Lesson, Presets, Step
+from eddict.learning.method import Heads, Intent, Lesson, Step
 from eddict.learning.parts import Parts
 from eddict.learning.position.estimator import STRIDE, PositionEstimator, without_jumps
 from eddict.learning.position.keypoint import Keypoint
@@ -20,10 +20,10 @@ from eddict.settings import setting
 
 SMALL_CHANGE = 0.1  # the slowness penalty is quadratic up to this change of code, then linear
 ESTIMATORS = {"sparse": SparseMap, "keypoint": Keypoint}
-_STEERING = {
+_STEERING: dict[str, object] = {
     "squared_miss": False,
     "hindsight": 0.3,
-    "option_discount": 0.93,
+    "option_discount_rate": 0.07,
     "reward_scale": 0.3,
     "trace_decay": 0.5,
 }
@@ -60,14 +60,14 @@ class PredictorMethod(OffsetMethod):
     slowness: float = setting(0.0, "weight of a penalty on each step's change of code", 0)
     centring: float = setting(0.0, "weight of a pull of each episode's first code to 0", 0)
 
-    presets: ClassVar[Presets] = {
+    presets = {
         "paper": {"relative_goal": False, "dense_reward": False},
-        "fast world": {"slowness": 0.5, "option_discount": 0.9},
+        "fast world": {"slowness": 0.5, "option_discount_rate": 0.1},
         "fast atari": {**_STEERING, "slowness": 10.0},
         "fast atari ram": {"predictor": "sparse"},
         "fast atari pixels": {"predictor": "keypoint"},
         "fast gymnasium": {"slowness": 6.0, "centring": 0.02},
-        "fast gymnasium pixels": {"slowness": 3.0, "centring": 0.12, "option_discount": 0.9},
+        "fast gymnasium pixels": {"slowness": 3.0, "centring": 0.12, "option_discount_rate": 0.1},
         "fast gymnasium wide": {**_STEERING, "predictor": "sparse", "slowness": 1.0, "centring": 0},
     }
 

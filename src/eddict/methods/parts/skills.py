@@ -64,7 +64,7 @@ class OptionSkills(Method):
     """One of a few skills for each option, judged where the option ends."""
 
     skills: int = setting(50, "how many skills there are", 2, 4096)
-    time_input: bool = setting(True, "tell Q how much of the option has passed", listed=False)
+    time_input: bool = setting(True)  # tell Q how much of the option has passed
 
     def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
         return draw_one_hot(rng, n, self.skills)

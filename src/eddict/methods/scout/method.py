@@ -6,7 +6,7 @@ explores it prefers those that lead where the episode has not been.
 """
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import jax
 import jax.numpy as jnp
@@ -14,7 +14,7 @@ import jax.numpy as jnp
 from eddict.envs.spec import Spaces
 from eddict.errors import UsageError
 from eddict.learning.control import Prediction
-from eddict.learning.method import Heads, Intent, Lesson, Presets, Step
+from eddict.learning.method import Heads, Intent, Lesson, Step
 from eddict.learning.parts import Parts
 from eddict.learning.position.pixels import CLOSE
 from eddict.learning.unroll import Unroll
@@ -24,7 +24,6 @@ from eddict.methods.scout.axes import Axes
 from eddict.methods.scout.dynamics import DynamicsHeads
 from eddict.methods.scout.episodic_counts import EpisodicCounts, walked
 from eddict.methods.scout.estimator import STRIDE, CountingEstimator
-from eddict.methods.scout.hashing import scramble
 from eddict.methods.scout.lifelong_counts import LifelongCounts
 from eddict.settings import setting
 
@@ -57,10 +56,10 @@ class Scout(OffsetMethod):
         0.0, "weight of a held random action, where it has lingered", 0
     )
 
-    presets: ClassVar[Presets] = {
+    presets = {
         "paper": {"relative_goal": False, "dense_reward": False},
-        "fast world": {"option_discount": 0.9},
-        "fast gymnasium pixels": {"option_discount": 0.9},
+        "fast world": {"option_discount_rate": 0.1},
+        "fast gymnasium pixels": {"option_discount_rate": 0.1},
         "fast atari": {
             "risk_penalty": 0.0,  # it has `risk_weight` instead
             "egocentric": True,
@@ -68,7 +67,7 @@ class Scout(OffsetMethod):
             "lifelong_bonus": 0.7,
             "momentum_bonus": 5.0,
             "random_action_bonus": 10.0,
-            "option_discount": 0.8,
+            "option_discount_rate": 0.2,
             "explore": "frontier",
             "frontier_share": 0.7,
         },
@@ -177,4 +176,6 @@ def _held_action(step: Step, num_actions: int) -> jax.Array:
     """[B, A], one-hot: a random action, which is held. The option's offset is its seed."""
     seeds = jax.lax.bitcast_convert_type(step.draw[:, 0].astype(jnp.float32), jnp.uint32)
     hold = jnp.floor(step.elapsed * HOLDS + 1e-4).astype(jnp.uint32)
-    return jax.nn.one_hot(scramble(seeds + hold) % num_actions, num_actions)
+    mixed = (seeds + hold) * jnp.uint32(0x9E3779B1)  # a hash, since acting has no random key
+    mixed = (mixed ^ mixed >> 15) * jnp.uint32(0x85EBCA6B) >> 16
+    return jax.nn.one_hot(mixed % num_actions, num_actions)

@@ -1,0 +1,10 @@
+from .agent import Agent as Agent
+from .envs.catalog import make_env as make_env
+from .errors import RunError as RunError
+from .errors import UsageError as UsageError
+from .reporting.export import report as report
+from .reporting.videos import video as video
+from .skill_actions import SkillActions as SkillActions
+from .store.loading import load as load
+from .studies.study import study as study
+from .training.train import train as train
