@@ -74,7 +74,7 @@ def test_eval_repeats_the_final_evaluation(maze_run, capsys):
 
 def test_help_names_every_kind_of_setting(capsys):
     with pytest.raises(SystemExit, match="0"):
-        main(["train", "--help"])
+        main(["train", "--help-all"])
     text = capsys.readouterr().out
     assert all(flag in text for flag in ("--frames", "--no-distractor", "--code-dim", "--hold"))
 

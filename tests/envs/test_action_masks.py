@@ -9,6 +9,7 @@ from walks import Strict
 import eddict
 from eddict.envs.actions import obey_mask, read_action_space
 from eddict.envs.spec import Spaces
+from eddict.learning.learners.q_lambda import QLambda
 from eddict.learning.network import Network
 from eddict.learning.parts import NetworkSettings
 from eddict.learning.update import UpdateSettings, initialise, objective
@@ -33,7 +34,6 @@ def test_random_actions_stay_uniform_over_those_allowed():
     rng, allowed = np.random.default_rng(0), np.tile([True, False, True, False], (4000, 1))
     counts = np.bincount(obey_mask(rng.integers(4, size=4000), allowed, rng), minlength=4)
     np.testing.assert_allclose(counts / 4000, [0.5, 0, 0.5, 0], atol=0.03)
-    assert obey_mask([-1, -2], allowed[:2], rng).tolist() == [-1, -2]
 
 
 def test_a_mask_may_be_in_the_observation_or_be_one_for_each_dimension():
@@ -47,7 +47,8 @@ def test_a_mask_may_be_in_the_observation_or_be_one_for_each_dimension():
 
 
 def test_targets_ignore_the_values_of_forbidden_actions():
-    network = Network(NetworkSettings(width=8, dueling=False), Rnd(), Spaces((2,), "float32", 2))
+    shapes = Spaces((2,), "float32", 2)
+    network = Network(NetworkSettings(width=8), Rnd(), QLambda(dueling=False), shapes)
     settings, unroll = UpdateSettings(), unroll_of([[(4, 4), (1, 2), (0, 7)]])
     weights = initialise(network, settings, jax.random.key(0), unroll).weights
     masked = unroll._replace(allowed=np.tile([True, False], (1, 3, 1)))

@@ -50,7 +50,7 @@ def test_a_state_is_exact_through_gymnasiums_wrappers(by_id):
 
     gymnasium.registry.pop("Kept-v0", None)
     gymnasium.register("Kept-v0", Saved, max_episode_steps=10)
-    simulator = specify({"env": "Kept-v0" if by_id else wrapped}).source
+    simulator = specify({"env": "Kept-v0" if by_id else wrapped}).simulator
     first, second = simulator.make(), simulator.make()
     first.reset(seed=0), second.reset(seed=1), play(first)
     second.load_state(parse(dump(first.save_state())))
@@ -63,4 +63,4 @@ def test_a_users_wrapper_without_the_methods_may_hide_a_state():
     class Mine(gymnasium.Wrapper):
         pass
 
-    assert not specify({"env": lambda: Mine(Saved())}).source.can_save
+    assert not specify({"env": lambda: Mine(Saved())}).simulator.can_save

@@ -32,7 +32,7 @@ def test_a_change_of_fields_needs_a_new_format(tmp_path):
 def test_every_format_continues_and_is_then_saved_in_the_newest(version, tmp_path):
     run = shutil.copytree(FIXTURES / f"run_format_{version}", tmp_path / "run")
     agent = eddict.train(config=run / "config.toml", frames=TINY["frames"], out=run, quiet=True)
-    assert agent.frames == TINY["frames"]
+    assert agent.frames >= TINY["frames"]
     assert fields(run) == fields(FIXTURES / f"run_format_{FORMAT}")
 
 

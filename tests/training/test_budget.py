@@ -36,4 +36,4 @@ def test_a_gpu_gets_bfloat16_and_the_replay_if_it_fits(monkeypatch):
     monkeypatch.setattr(machine, "accelerator_memory", lambda: 40e9)
     small = budget.fit(configure({"env": "hero"}))[0].values()
     assert (small["precision"], small["replay_on"]) == ("bfloat16", "device")
-    assert budget.fit(configure(PAPER))[0].learner.replay_on == "host"
+    assert budget.fit(configure(PAPER))[0].update.replay_on == "host"

@@ -59,7 +59,7 @@ def test_other_files_are_never_overwritten(tmp_path):
 
 def test_a_lock_keeps_others_out_only_while_its_holder_lives(run):
     hold = (
-        "import contextlib, pathlib, sys; from eddict.runs import claim; "
+        "import contextlib, pathlib, sys; from eddict.training import claim; "
         "claim.lock(pathlib.Path(sys.argv[1]), stack := contextlib.ExitStack()); "
         "print(flush=True); input()"
     )

@@ -41,7 +41,7 @@ def compose(sources: Sources) -> Report:
     with house_style():
         curves = list(training_curves(groups))
         galleries = list(_galleries(groups))
-    # After the galleries, because pictures is read, and found damaged, only where it is shown.
+    # After the galleries, because pictures are read, and found damaged, only where shown.
     flags, findings = [*sources.problems, *cautions(groups)], list(diagnose(groups))
     sections = [
         Section("Cautions", [Flags(flags)] if flags else []),

@@ -57,8 +57,9 @@ def faults(run: Run) -> Iterator[tuple[Fault, float]]:
         if spread < COLLAPSED_SPREAD:
             yield COLLAPSED, spread
     # The evaluator counts a change of room as a miss. Steering does not, and nor does the error
-    # on replay, where the codes have jumps.
-    replayed = run.curves.get("train_code_error")
+    # on replay, except with a dense predictor.
+    skips_jumps = run.settings.get("warm_up") or run.settings.get("predictor", "dense") != "dense"
+    replayed = run.curves.get("train_code_error") if skips_jumps else None
     error = figures.get("code_error", 0)
     steers = figures.get("steering", 0) > MOSTLY
     if not steers and min(error, replayed.values[-3:].mean() if replayed else error) > CHANCE_ERROR:

@@ -16,7 +16,7 @@ import safetensors.numpy
 from flax.errors import FlaxError
 from flax.traverse_util import flatten_dict, unflatten_dict
 
-from eddict import methods, user_code
+from eddict import exploring, methods, user_code
 from eddict.acting.actor import ActorSettings
 from eddict.acting.policy import Policy, PolicyInput
 from eddict.agent import EPISODES, SEED, Agent
@@ -88,6 +88,8 @@ def load_agent(folder: Path, method: str | type[Method] | None, eval_episodes: i
             if not is_intact(folder / file, saved["checksums"][file]):
                 raise UsageError(f"{file} is damaged: it fails its checksum")
         numbers = {name: limits.read(saved[name]) for name, limits in _LIMITS.items()}
+        if not user_code.is_code(numbers["explore"]):
+            exploring.find(numbers["explore"])
         interface = msgspec.convert(saved["interface"], Interface)
         network = Network(
             read(NetworkSettings, saved["network"]),
