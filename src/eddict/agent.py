@@ -14,8 +14,9 @@ from eddict.acting.evaluation import Evaluation
 from eddict.acting.evaluator import Evaluator
 from eddict.acting.options import Exploration
 from eddict.acting.policy import Policy
+from eddict.acting.skills import play_skills, read_skill, sample_skills, skill_size
 from eddict.acting.steering import measure_steering
-from eddict.acting.user_policies import AgentParts, ExploringPolicy, Option, Reacher
+from eddict.acting.user_policies import AgentParts, ExploringPolicy, Option, Reacher, Skill
 from eddict.envs.catalog import check_names, override, specify
 from eddict.envs.identity import Identity
 from eddict.envs.interface import Interface
@@ -24,12 +25,14 @@ from eddict.errors import UsageError
 from eddict.exploring.explorer import Explorer
 from eddict.exploring.graph import CodeGraph
 from eddict.exploring.planner import Planner
+from eddict.learning.method import Method
 from eddict.learning.network import Weights
 from eddict.seeds import Stream
 from eddict.settings import Setting
 
 EPISODES = Setting("episodes", int, "whole episodes in the final evaluation", 1, 100_000)
 SEED = Setting("seed", int, "the source of all randomness", 0)
+_SKILLS = Setting("n", int, "how many skills to sample", 0, 10**7)
 _EPSILON = Setting("epsilon", float, "the chance of a random action", 0, 1)
 
 
@@ -93,6 +96,15 @@ class Agent:
             raise UsageError(f"an offset must be {self.offset_dim} finite numbers, not {offset!r}")
         return Option(self._parts, vector)
 
+    def sample_skills(self, n: int, seed: int | None = None) -> np.ndarray:
+        """[n] indices if the method's skills can be counted, and otherwise [n, d] directions."""
+        rng = np.random.default_rng(None if seed is None else SEED.read(seed))
+        return sample_skills(self._skill_method, rng, _SKILLS.read(n))
+
+    def skill(self, skill: ArrayLike) -> Skill:
+        """The policy that holds one of `sample_skills` for as long as it is called."""
+        return Skill(self._parts, read_skill(self._skill_method, skill))
+
     def explorer(
         self,
         seed: int | None = None,
@@ -138,7 +150,7 @@ class Agent:
         if change := Identity(self.interface).difference(spec.identity):
             name = spec.settings.env
             raise UsageError(f"{name} has other spaces than the agent was trained on: {change}")
-        return spec
+        return spec.with_real_actions() if self.policy.network.spaces.action_size else spec
 
     def evaluate_on(
         self,
@@ -155,13 +167,20 @@ class Agent:
         with contextlib.closing(evaluator):
             result = evaluator.evaluate(self.weights, episodes)
         steering = measure_steering(spec, self.policy, self.weights, Stream.STEERING.of(seed))
+        paths = play_skills(spec, self.policy, self.weights, Stream.SKILLS.of(seed), workers)
         protocol = f"{spec.settings.env}: {spec.protocol}"
-        return dataclasses.replace(result, protocol=protocol, steering=steering)
+        return dataclasses.replace(result, protocol=protocol, steering=steering, paths=paths)
 
     @property
     def _parts(self) -> AgentParts:
         self._need_ready()
         return AgentParts(self.policy, self.weights, self.interface)
+
+    @property
+    def _skill_method(self) -> Method:
+        if not skill_size(method := self.policy.network.method):
+            raise UsageError(f"{self.method} has no skills")
+        return method
 
     def _explorer(self, explore: str | type[Explorer] | None) -> type[Explorer]:
         if not explore and user_code.is_code(self.explore) and not (explore := self.own_explorer):

@@ -14,6 +14,7 @@ class Stream(enum.IntEnum):
     FINAL_EVALUATOR = 3
     GUIDE = 4
     STEERING = 5
+    SKILLS = 6
 
     def of(self, seed: int, *key: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(seed, spawn_key=(self.value, *key))

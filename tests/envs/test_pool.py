@@ -7,8 +7,8 @@ import pytest
 from scripted import IDLE, RESET, clock_spec, run
 
 from eddict import RunError, UsageError
-from eddict.envs.workers import pool as pools
 from eddict.envs.spec import EnvSettings
+from eddict.envs.workers import pool as pools
 from eddict.envs.workers.pool import Pool
 
 

@@ -29,6 +29,7 @@ class ActorSettings:
     explore: str = setting(
         "uniform", "how skills are chosen: a name from `eddict list`, or module:Class"
     )
+    skill_persistence: float = setting(0.0, "chance that an option keeps the last skill", 0, 1)
     frontier_share: float = setting(0.5, "of training's options that the explorer chooses", 0, 0.95)
 
 

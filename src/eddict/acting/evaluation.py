@@ -10,6 +10,7 @@ from eddict.learning.offsets import code_error
 
 if TYPE_CHECKING:  # reports read these records, and load no JAX
     from eddict.acting.driver import Rollout
+    from eddict.acting.skills import SkillPaths
 
 
 class Map(NamedTuple):
@@ -76,6 +77,7 @@ class Evaluation:
     restarted_episodes: int = 0  # that a lost worker cut short, and that were played again
     protocol: str = ""  # of the environment; only a final evaluation records it
     steering: float | None = None  # only a final evaluation measures it
+    paths: "SkillPaths | None" = None  # where the environment has a policy coverage
 
     def figures(self) -> dict[str, Any]:
         """The results under their public names. One that does not apply is None."""
@@ -100,6 +102,7 @@ class Evaluation:
         return {
             "episodic_coverage": mean([len(e.cells) for e in self.episodes if e.cells]),
             "lifetime_coverage": None if self.cells is None else len(self.cells),
+            "policy_coverage": self.paths.coverage if self.paths else None,
             "return": mean([e.score for e in self.episodes]),
             "episode_steps": mean([e.steps for e in self.episodes]),
             "episodes": len(self.episodes),

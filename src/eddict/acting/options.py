@@ -40,18 +40,27 @@ class Exploration(NamedTuple):
     explorer: type[Explorer] = Uniform
     shares: np.ndarray | float = 1.0  # [N]: the explorer's chance of choosing each option
     prior: Callable[[np.random.Generator, int], np.ndarray] | None = None  # by default the method's
+    persistence: float = 0.0  # the chance that a skill from the prior is the same as the last
 
 
 class OptionLoop(Stateful):
     """`begin` an option in N environments, play its plan, and `end` it."""
 
-    saved = {"rng": "_rng", "random_actions": "_random_actions", "explorer": "_explorer"}
+    saved = {
+        "rng": "_rng",
+        "random_actions": "_random_actions",
+        "explorer": "_explorer",
+        "drawn": "_drawn",
+    }
 
     def __init__(self, policy: Policy, exploration: Exploration, rng: np.random.Generator) -> None:
         method, spaces = policy.network.method, policy.network.spaces
         self._policy, self._rng = policy, rng
-        self._epsilons, explorer, self._shares, prior = exploration
+        self._epsilons, explorer, self._shares, prior, self._persistence = exploration
         self._prior = prior or method.draw
+        self._drawn: np.ndarray | None = None
+        if self._persistence:
+            self._drawn = self._prior(rng, len(self._epsilons))
         self._random_actions = RandomActions(method, spaces, self._epsilons, rng)
         self._explorer = (explorer if np.any(self._shares) else Uniform)(
             method, len(self._epsilons)
@@ -66,7 +75,7 @@ class OptionLoop(Stateful):
         if explorer.steers and np.all(self._shares == 1):
             skills = explorer.choose(rng, np.arange(n)).astype(np.float32)
         else:
-            skills = self._prior(rng, n)
+            skills = self._draw(restart)
             if explorer.steers:
                 steered = rng.random(n) < self._shares
                 skills[steered] = explorer.choose(rng, np.flatnonzero(steered))
@@ -77,3 +86,11 @@ class OptionLoop(Stateful):
         """Call it if the loop `needs_codes`, with the [N, T + 1, d] codes of the options."""
         attempted = np.ones_like(plan.live) if plan.handed_over is None else ~plan.handed_over
         self._explorer.observe(codes, plan.skill, attempted)
+
+    def _draw(self, restart: np.ndarray) -> np.ndarray:
+        skills = self._prior(self._rng, len(restart))
+        if self._drawn is not None:
+            kept = ~restart & (self._rng.random(len(restart)) < self._persistence)
+            skills[kept] = self._drawn[kept]
+            self._drawn = skills.copy()
+        return skills

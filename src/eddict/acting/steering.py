@@ -64,9 +64,9 @@ class Game:
         frame, info = self._env.reset(seed=seed)
         self.now = self._moment([frame] * self._spec.spaces.stack, info, ended=False)
 
-    def step(self, action: int) -> None:
+    def step(self, action: int | list[float]) -> None:
         """An action that the environment forbids is replaced at random."""
-        if not self.now.allowed[action]:
+        if isinstance(action, int) and not self.now.allowed[action]:
             action = int(obey_mask(action, self.now.allowed, self._rng))
         frame, _, terminated, truncated, info = self._env.step(action)
         self.now = self._moment([*self.now.frames[1:], frame], info, terminated or truncated)

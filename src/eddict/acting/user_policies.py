@@ -48,7 +48,7 @@ class UserPolicy(ABC):
         given = self._input(frames).under(None if allowed is None else allowed[None], self._rng)
         actions, _, self._memory = self._policy.decide(self._weights, self._memory, frames, given)
         self._steps += 1
-        return self._interface.actions.decode(np.asarray(actions).item())
+        return self._interface.actions.decode(np.asarray(actions)[0].tolist())
 
     @abstractmethod
     def _input(self, frames: np.ndarray) -> PolicyInput:
@@ -73,6 +73,18 @@ class Option(UserPolicy):
 
     def _input(self, frames: np.ndarray) -> PolicyInput:
         return PolicyInput(self._offset, self._steps == 0, min(self._steps, self._policy.steps - 1))
+
+
+class Skill(UserPolicy):
+    """One skill, option after option."""
+
+    def __init__(self, parts: AgentParts, skill: np.ndarray) -> None:
+        self._skill = skill[None]
+        super().__init__(parts)
+
+    def _input(self, frames: np.ndarray) -> PolicyInput:
+        t = self._steps % self._policy.steps
+        return PolicyInput(self._skill, t == 0, t)
 
 
 class ExploringPolicy(UserPolicy):

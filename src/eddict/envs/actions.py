@@ -1,4 +1,4 @@
-"""Any ordinary action space as a short list of actions, since Q has one output for each."""
+"""Any ordinary action space as a short list of actions, and a Box also as vectors in [-1, 1]."""
 
 import functools
 import itertools
@@ -24,11 +24,31 @@ class Actions:
     shape: tuple[int, ...] = ()
     dtype: str = "int64"
 
-    def decode(self, index: int) -> Any:
-        """The environment's own action for one of Q's outputs."""
+    @property
+    def is_continuous(self) -> bool:
+        return np.dtype(self.dtype).kind == "f"
+
+    def decode(self, action: int | list[float]) -> Any:
+        """The environment's own action for an index into the list, or for a vector."""
+        if isinstance(action, list):
+            low, high = self._bounds
+            share = (np.array(action) + 1) / 2
+            scaled = np.minimum(np.maximum((1 - share) * low + share * high, low), high)
+            return scaled.astype(self.dtype).reshape(self.shape)
         if not self.table:
-            return self.first + index
-        return np.array(self.table[index], self.dtype).reshape(self.shape)
+            return self.first + action
+        return np.array(self.table[action], self.dtype).reshape(self.shape)
+
+    def vectors(self) -> tuple[tuple[float, ...], ...]:
+        """The listed actions of a continuous space, scaled to [-1, 1]."""
+        low, high = self._bounds
+        scaled = (2 * np.array(self.table) - low - high) / np.where(high > low, high - low, 1)
+        return tuple(map(tuple, scaled.round(3).tolist()))
+
+    @functools.cached_property
+    def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The list always has both ends of every dimension."""
+        return np.min(self.table, axis=0), np.max(self.table, axis=0)
 
     def allowed(self, obs: Any, info: Mapping[str, Any] | None) -> np.ndarray | None:
         """bool [count], if the info or a Dict observation has an `action_mask`."""

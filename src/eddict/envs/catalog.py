@@ -10,7 +10,7 @@ from eddict.envs.atari import game as atari
 from eddict.envs.external import reading as external
 from eddict.envs.external.builder import Builder, registered
 from eddict.envs.interface import Interface
-from eddict.envs.mujoco import point_mass
+from eddict.envs.mujoco import bodies, point_mass
 from eddict.envs.spec import Env, EnvSettings, EnvSpec
 from eddict.errors import UsageError, unknown
 from eddict.settings import describe, read
@@ -20,6 +20,8 @@ BUILT_IN = {
     "four_rooms": "four rooms joined by narrow doors",
     "distractor": "the open, noisy world of the paper's demo",
     "point_mass": "a U-shaped wall in MuJoCo, from pixels (extra: mujoco)",
+    "ant": "four legs on open ground, as in METRA (extra: mujoco)",
+    "half_cheetah": "two legs on a line, as in METRA (extra: mujoco)",
 }
 _MAZES = ("u_maze", "four_rooms")
 
@@ -40,7 +42,7 @@ def specify(
         from eddict.envs.jax import world_env  # loads JAX
 
         return world_env.specify(settings)
-    return (atari if family == "atari" else point_mass).specify(settings)
+    return {"atari": atari, "point_mass": point_mass, "body": bodies}[family].specify(settings)
 
 
 def resolve(values: Mapping[str, Any], task: bool = False) -> tuple[str, EnvSettings]:
@@ -51,9 +53,11 @@ def resolve(values: Mapping[str, Any], task: bool = False) -> tuple[str, EnvSett
     values = {**values, **labels}
     name = read(EnvSettings, values).env
 
-    if (world := name.lower().replace("-", "_")) in BUILT_IN:
+    if (world := name.lower().replace("-", "_")) in BUILT_IN and not registered(name):
         if world in _MAZES:
             return "world", _settings({"goal": task, **values, "env": world}, "distractor", "goal")
+        if world in bodies.BODIES:
+            return "body", _settings({**values, "env": world})
         family = "point_mass" if world == "point_mass" else "world"
         return family, _settings({**values, "env": world}, "distractor")
     if game := _game(name):

@@ -3,6 +3,7 @@
 import functools
 import math
 import operator
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,7 @@ import cv2
 import numpy as np
 from gymnasium import spaces
 
-from eddict.errors import UsageError
+from eddict.errors import UsageError, unknown
 
 MIN_IMAGE_SIDE = 16  # a smaller grid is read as plain numbers
 MAX_IMAGE_SIDE = 84  # a larger image is shrunk
@@ -121,6 +122,37 @@ class Observations:
         """Whether they differ at most in the sizes that images are turned into."""
         ours, theirs = ([replace(e, image_size=()) for e in o.entries] for o in (self, other))
         return ours == theirs and self.left_out == other.left_out
+
+    @property
+    def columns(self) -> dict[Entry, range]:
+        """Where each entry lies in a flat frame."""
+        ends = np.cumsum([entry.size for entry in self.entries]).tolist()
+        return {e: range(end - e.size, end) for e, end in zip(self.entries, ends, strict=True)}
+
+    def choose(self, text: str) -> tuple[int, ...]:
+        """The columns that `text` names: keys, indices or slices such as `goal,0:2,obs/pose[3]`."""
+        if len(self.shape) > 1:
+            raise UsageError("code_inputs chooses among numbers, but the observation is an image")
+        keys = {"/".join(map(str, e.path)): columns for e, columns in self.columns.items()}
+        chosen: list[int] = []
+        for part in map(str.strip, text.split(",")):
+            key, _, cut = part.removesuffix("]").partition("[")
+            if key not in keys and re.fullmatch(r"[-\d:]+", part):
+                key, cut = "", part
+            within = [
+                i for k, r in keys.items() if f"{k}/".startswith(f"{key}/") or not key for i in r
+            ]
+            if not within:
+                raise unknown("key in code_inputs", key, keys, "A slice is written 0:2.")
+            try:
+                bounds = [int(number) if number else None for number in (cut or ":").split(":")]
+                found = np.atleast_1d(np.array(within)[slice(*bounds) if bounds[1:] else bounds[0]])
+            except (IndexError, TypeError, ValueError):
+                found = np.empty(0)
+            if not (part and len(found)):
+                raise UsageError(f"code_inputs {part!r} selects none of {len(within)} numbers")
+            chosen += found.tolist()
+        return tuple(sorted(set(chosen)))
 
     def find(self, obs: Any) -> tuple[tuple[int, ...], list[np.ndarray]]:
         """The batch shape, and each entry's [n, ...] array.

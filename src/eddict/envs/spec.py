@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import gymnasium
@@ -58,6 +58,10 @@ class Spaces:
     # A flat frame's runs of (size, whether their numbers share a unit). Empty: they all do.
     blocks: tuple[tuple[int, bool], ...] = ()
     has_action_mask: bool = False  # the environment says which actions it allows at each step
+    # Empty if an action is an index. Otherwise it is any vector in [-1, 1], and these are the
+    # `num_actions` that stand in for it where a method needs a list.
+    action_vectors: tuple[tuple[float, ...], ...] = ()
+    method_inputs: tuple[int, ...] = ()  # the entries of a frame that the method sees; empty: all
 
     @property
     def is_image(self) -> bool:
@@ -71,12 +75,26 @@ class Spaces:
     def frame_size(self) -> int:
         return math.prod(self.frame_shape)
 
+    @property
+    def action_size(self) -> int:
+        """Of a real-valued action; 0 if actions are indices."""
+        return len(self.action_vectors[0]) if self.action_vectors else 0
+
     def no_actions(self, *shape: int) -> np.ndarray:
         """Zeros with the shape and type of that many actions."""
+        if self.action_size:
+            return np.zeros((*shape, self.action_size), np.float32)
         return np.zeros(shape, np.int32)
 
     def random_actions(self, rng: np.random.Generator, *shape: int) -> np.ndarray:
+        if self.action_size:
+            return rng.uniform(-1, 1, (*shape, self.action_size)).astype(np.float32)
         return rng.integers(self.num_actions, size=shape).astype(np.int32)
+
+    def nearest_listed(self, actions: Any) -> Any:
+        """[..., action_size] vectors, NumPy or JAX -> [...] indices into `action_vectors`."""
+        listed = np.array(self.action_vectors, np.float32)
+        return (2 * actions @ listed.T - np.sum(listed**2, axis=1)).argmax(-1)
 
 
 class GroundTruth(NamedTuple):
@@ -99,9 +117,10 @@ class GoalRules(NamedTuple):
 class Simulator:
     """An environment as one object that is stepped from Python, as worker processes need it."""
 
-    # make(truth=...) builds an environment that observes single frames and takes indices as
-    # actions. With `truth` its info also holds the `cells` and the `position` of `GroundTruth`, and
-    # `lives` where there are any. With an action mask, its info holds the `allowed` actions.
+    # make(truth=...) builds an environment that observes single frames and takes indices, or
+    # lists of numbers, as actions. With `truth` its info also holds the `cells` and the `position`
+    # of `GroundTruth`, and `lives` where there are any. With an action mask, its info holds the
+    # `allowed` actions.
     make: Callable[..., Env]
     position_size: int = 0  # 0: the position is unknown
     can_save: bool = False  # its environments have `save_state()` and `load_state(state)`
@@ -126,6 +145,7 @@ class EnvSpec:
     endless: bool = False  # episodes never end, so the evaluator caps them
     # (rng, n) -> [n, ...] frames uniform over free space, and their truth; built-in worlds only.
     scatter: Callable[[np.random.Generator, int], tuple[np.ndarray, GroundTruth]] | None = None
+    has_policy_coverage: bool = False  # it follows METRA's protocol
     paint: Callable[[np.ndarray], np.ndarray] | None = None  # draws a frame, if it has its own way
     make_rendering_env: Callable[[], Env] | None = None  # if `make_env` may not render
     versions: tuple[tuple[str, str], ...] = ()  # of the packages that simulate it
@@ -133,3 +153,9 @@ class EnvSpec:
     @property
     def interface(self) -> Interface:
         return self.identity.interface
+
+    def with_real_actions(self) -> "EnvSpec":
+        """For an environment whose actions are continuous."""
+        spaces = replace(self.spaces, action_vectors=self.interface.actions.vectors())
+        listed, real = f"{spaces.num_actions} actions", f"actions of {spaces.action_size} numbers"
+        return replace(self, spaces=spaces, protocol=self.protocol.replace(listed, real))

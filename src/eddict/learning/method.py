@@ -67,6 +67,8 @@ class Method:
 
     learns: ClassVar[bool] = True  # if not, every action is random
     reads_reward: ClassVar[bool] = False  # if not, `Unroll.feedback` is withheld
+    # If not, it is told the index of the listed action that is nearest to each real-valued one.
+    reads_real_actions: ClassVar[bool] = False
     # Settings, its own or shared ones, that differ from a preset's. Later entries win.
     presets: ClassVar[Presets] = {}
 
@@ -119,6 +121,15 @@ class Method:
     def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array | None:
         """The [B, S, d] codes of S consecutive observations, if the method learns a map."""
         return None
+
+    @property
+    def num_skills(self) -> int:
+        """How many there are, if `draw` gives one-hot skills; otherwise 0."""
+        return 0
+
+    def skill_along(self, direction: np.ndarray) -> np.ndarray:
+        """The skill, as `draw` gives it, that users name by this [..., d] unit direction."""
+        return direction
 
     @property
     def offset_dim(self) -> int:

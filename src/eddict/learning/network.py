@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from eddict.envs.spec import Spaces
 from eddict.learning.learners.interface import Learner
 from eddict.learning.method import Method
 from eddict.learning.normaliser import Normaliser
 from eddict.learning.parts import NetworkSettings, Parts
+from eddict.learning.torsos import windows
 
 Weights = Any  # a network's Flax variables: trained parameters and running statistics
 
@@ -51,12 +53,20 @@ class Network(nn.Module):
             x = self.normaliser(frames)
         else:
             x = frames / 255 if frames.dtype == jnp.uint8 else frames
-        features = self.torso(x)
-        seen = frames if self.method.sees_bytes(self.spaces) else x
-        q = features if self.q_torso is None else self.q_torso(x)
+        features = self.torso(self._for_method(x))
+        seen = self._for_method(frames if self.method.sees_bytes(self.spaces) else x)
+        if not self.learner.has_torso(self.spaces):
+            q = windows(x, self.spaces.stack)
+        else:
+            q = features if self.q_torso is None else self.q_torso(x)
         return Features(seen, features, self.learner.features(self, frames, q))
 
     def encode(self, frames: jax.Array) -> jax.Array | None:
         """Frames as for `embed` -> [B, S, d] codes, if the method has any."""
         features = self.embed(frames)
         return self.method.encode(self.heads, features.frames, features.method)
+
+    def _for_method(self, frames: jax.Array) -> jax.Array:
+        if not self.spaces.method_inputs:
+            return frames
+        return frames * np.isin(np.arange(self.spaces.frame_size), self.spaces.method_inputs)

@@ -25,6 +25,7 @@ class NetworkSettings:
     head_depth: int = setting(1, "hidden layers in each head", 0, 16)
     layer_norm: bool = setting(True)  # normalise Q's dense layers, which steadies bootstrapping
     normalise: bool = setting(True)  # scale observations from data, rather than bytes to [0, 1]
+    code_inputs: str = setting("", "what the method sees: keys or slices, such as goal,0:2")
     precision: Literal["auto", "float32", "bfloat16"] = setting(
         "auto", "of the hidden layers; auto is bfloat16 on a GPU and float32 on a CPU"
     )

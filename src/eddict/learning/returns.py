@@ -28,3 +28,19 @@ def q_lambda_returns(
 
     steps = tuple(jnp.transpose(x) for x in (r_t, discount_t, v_t, bonus_t, lambda_t))
     return jax.lax.scan(backwards, v_t[:, -1] - bonus_t[:, -1], steps, reverse=True)[1].T
+
+
+def n_step_returns(
+    r_t: jax.Array, discount_t: jax.Array, valid: jax.Array, start: jax.Array, n: int
+) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """The parts of G = R + D v(s_end), for [B, m] steps at which returns `start` in [B, T] rows.
+
+    R sums up to n discounted rewards, and stops at a row's last `valid` step. Returns R, D and end.
+    """
+    end = jnp.minimum(start + n, valid.sum(1, keepdims=True))
+    rewards, discount = jnp.zeros(start.shape), jnp.ones(start.shape)
+    for t in (start + k for k in range(min(n, r_t.shape[1]))):
+        r, gamma = (jnp.take_along_axis(x, t, axis=1, mode="clip") for x in (r_t, discount_t))
+        rewards += jnp.where(t < end, discount * r, 0)
+        discount *= jnp.where(t < end, gamma, 1)
+    return rewards, discount, end

@@ -24,7 +24,7 @@ class Unroll(NamedTuple):
     """
 
     frames: Array  # [B, T + stack, ...]: observation t is frames[:, t : t + stack]
-    actions: Array  # int [B, T]
+    actions: Array  # int [B, T], or float [B, T, action_size]
     valid: Array  # bool [B, T]
     record: Any  # arrays [B, T, ...] that the method kept while acting
     feedback: Feedback | None  # None unless the method `reads_reward`

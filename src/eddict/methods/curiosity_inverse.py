@@ -28,7 +28,7 @@ class CuriosityInverse(Curiosity):
         return {
             **super().heads(parts),
             "phi": parts.network(self.embedding_size),
-            "inverse": parts.head(parts.spaces.num_actions),
+            "inverse": parts.head(parts.spaces.action_size or parts.spaces.num_actions),
         }
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:

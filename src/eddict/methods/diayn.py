@@ -35,6 +35,10 @@ class Diayn(Method):
     def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
         return draw_one_hot(rng, n, self.skills)
 
+    @property
+    def num_skills(self) -> int:
+        return self.skills
+
     def memory(self, n: int) -> Held:
         return Held.none(n, self.skills)
 

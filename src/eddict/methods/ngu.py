@@ -55,7 +55,7 @@ class Ngu(novelty.NoveltyMethod):
     def heads(self, parts: Parts) -> Heads:
         return {
             "embedding": parts.network(self.embedding_size),
-            "inverse": parts.head(parts.spaces.num_actions),
+            "inverse": parts.head(parts.spaces.action_size or parts.spaces.num_actions),
             "teacher": parts.network(DISTILLED_SIZE, frozen=True, stack=1),
             "student": parts.network(DISTILLED_SIZE, stack=1),
             "moments": novelty.Moments(),

@@ -45,6 +45,7 @@ def rename(settings: Settings) -> dict[str, Any]:
 
 def upgrade_config(config: Settings) -> dict[str, Any]:
     """The settings in a run's `config.toml`."""
+    config = {"learner": "q_lambda", **config}
     if not (algorithm := _algorithm(config)):
         return rename(config)
     key = "method" if config["method"] == "eddict" else "guide_method"
@@ -53,6 +54,7 @@ def upgrade_config(config: Settings) -> dict[str, Any]:
 
 def upgrade_defaults(defaults: Settings, config: Settings) -> dict[str, Any]:
     """The defaults in a run's `run.json`, given its `config.toml` as that was saved."""
+    defaults = {"learner": "q_lambda", **defaults}
     if not (algorithm := _algorithm(config)):
         return rename(defaults)
     kept = _without_foreign(defaults, algorithm)
@@ -109,7 +111,7 @@ def upgrade_state(checkpoint: State, spec: "EnvSpec") -> State:
 
 def _upgrade_actor(actor: State, spec: "EnvSpec", truth: bool) -> None:
     options = {"random_actions": actor.pop("dither"), "explorer": actor.pop("frontier") or {}}
-    actor["options"], driver = options | {"rng": actor.pop("rng")}, actor["driver"]
+    actor["options"], driver = options | {"rng": actor.pop("rng"), "drawn": None}, actor["driver"]
     if carry := driver.get("carry"):
         carry["state"] = {"points": carry.pop("states"), "clock": carry.pop("clock")}
     elif "envs" in driver["pool"]:

@@ -55,7 +55,9 @@ class LocalActor(Actors):
         """Starts the environments and compiles. Each `key` gives a random stream of its own."""
         settings = config.actor
         epsilons = epsilon_ladder(settings.epsilon, settings.epsilon_exponent, settings.envs)[rows]
-        exploration = Exploration(epsilons, config.explorer, settings.frontier_share)
+        exploration = Exploration(
+            epsilons, config.explorer, settings.frontier_share, None, settings.skill_persistence
+        )
         seed = Stream.ACTOR.of(config.run.seed, *key)
         self._actor = Actor(config.env, config.behaviour_policy, exploration, seed, config.workers)
         self._actor.warm_up(parameters.weights)

@@ -28,7 +28,9 @@ class RunSettings:
     """The run."""
 
     method: str = setting("eddict", "what to learn; see `eddict list`")
-    learner: Literal["auto", "q_lambda"] = setting("auto", "how to learn it")
+    learner: Literal["auto", "q_lambda", "actor_critic"] = setting(
+        "auto", "how to learn it; auto is actor_critic for real-valued actions"
+    )
     preset: Literal["fast", "paper"] = setting("fast", "our best settings, or the published ones")
     seed: int = setting(0, SEED.help, SEED.low)
     frames: int = setting(0, "emulator frames on Atari, steps elsewhere; 0 is no limit", 0)

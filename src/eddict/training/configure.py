@@ -10,7 +10,7 @@ from eddict.agent import Agent
 from eddict.envs.catalog import specify
 from eddict.envs.spec import EnvSpec
 from eddict.errors import UsageError, unknown
-from eddict.learning.learners import LEARNERS
+from eddict.learning.learners import LEARNERS, Learner
 from eddict.learning.method import Method
 from eddict.learning.parts import NetworkSettings
 from eddict.learning.update import UpdateSettings
@@ -42,15 +42,20 @@ def configure(
     if spec is None or (saved and saved.interface != spec.interface):
         spec = specify(given, kind.reads_reward, saved.interface if saved else None)
 
-    defaults = _defaults(chosen, spec, kinds, earlier)
+    subject = f"{chosen.method} {chosen.preset} {spec.settings.env} {spec.settings.obs}"
+    if earlier.get("subject") != subject:  # it is another run, to be refused by name
+        earlier = {}
+    if chosen.learner == "auto":
+        chosen = replace(chosen, learner=_usual_learner(given, spec, earlier, saved_guide))
+    given["learner"] = chosen.learner
+    spec = _as_read(spec, given)
+    defaults = _defaults(chosen, spec, kinds, earlier) | {"subject": subject}
     # The preset's budget must not cut a timed run short.
     values = defaults | ({"frames": 0} if chosen.minutes else {}) | given
     if read(NetworkSettings, values).precision == "auto":
         values["precision"] = defaults.get("precision")
     if chosen.cluster:
         values["actors"] = chosen.actors or min(machine.cores(), read(ActorSettings, values).envs)
-    if chosen.learner == "auto":
-        values["learner"] = "q_lambda"
     player = saved_guide.policy.network.method if saved_guide else read(kinds[-1], values)
     usual = values.get("explore", "uniform") if player.offset_dim else "uniform"
     values["explore"], explorer = exploring.find(given.get("explore", usual))
@@ -81,20 +86,52 @@ def kinds_of(given: Mapping[str, Any]) -> list[type[Method]]:
     return [kind, *([methods.find(guide.method)[1]] if guide and not guide.saved else [])]
 
 
+def _usual_learner(
+    given: Mapping[str, Any], spec: EnvSpec, earlier: Mapping[str, Any], guide: Agent | None
+) -> Any:
+    """The actor-critic for real-valued actions, unless something else calls for Q(λ)."""
+    if earlier:
+        return earlier["learner"]
+    if guide:
+        return "actor_critic" if guide.policy.network.spaces.action_size else "q_lambda"
+    is_real = spec.interface.actions.is_continuous and not spec.spaces.has_action_mask
+    is_asked = given.keys() & describe(LEARNERS["q_lambda"]).keys() - describe(Learner).keys()
+    is_paper = read(RunSettings, given).preset == "paper"
+    return "actor_critic" if is_real and not (is_asked or is_paper) else "q_lambda"
+
+
+def _as_read(spec: EnvSpec, given: Mapping[str, Any]) -> EnvSpec:
+    """With the actions that the learner takes, and the entries that the method sees."""
+    learner, inputs = given["learner"], read(NetworkSettings, given).code_inputs
+    for other, kind in LEARNERS.items():
+        for name in given.keys() & describe(kind).keys() - describe(LEARNERS[learner]).keys():
+            raise UsageError(f"{name} is a setting of the learner {other}, not of {learner}")
+    chosen = spec.interface.observations.choose(inputs) if inputs else ()
+    spec = replace(spec, spaces=replace(spec.spaces, method_inputs=chosen, action_vectors=()))
+    if not LEARNERS[learner].real_actions:
+        return spec
+    if not spec.interface.actions.is_continuous or spec.spaces.has_action_mask:
+        raise UsageError(
+            f"{learner} needs real-valued actions and no action mask, which {spec.settings.env} "
+            "does not offer; choose learner 'q_lambda'"
+        )
+    return spec.with_real_actions()
+
+
 def _defaults(
     run: RunSettings, spec: EnvSpec, kinds: list[type[Method]], earlier: Mapping[str, Any]
 ) -> dict[str, Any]:
-    subject = f"{run.method} {run.preset} {spec.settings.env} {spec.settings.obs}"
-    if earlier.get("subject") == subject:  # otherwise it is another run, to be refused by name
+    if earlier:
         return {name: value for name, value in earlier.items() if name not in MACHINE_SETTINGS}
-    values: dict[str, Any] = presets.defaults(run.preset, spec, kinds)
+    values: dict[str, Any] = presets.defaults(run.preset, run.learner, spec, kinds)
     values["envs"] = max(read(ActorSettings, values).envs, run.actors)
     values["precision"] = "bfloat16" if machine.has_accelerator() else "float32"
-    return values | {"subject": subject}
+    return values | {"learner": run.learner}
 
 
 def _check_names(given: Mapping[str, object], method: str, kinds: list[type[Method]]) -> None:
-    known = [name for group in (*GROUPS, LEARNERS["q_lambda"], *kinds) for name in describe(group)]
+    known = [name for group in (*GROUPS, *kinds) for name in describe(group)]
+    known += {name for learner in LEARNERS.values() for name in describe(learner)}
     for name in {name for name in known if known.count(name) > 1}:
         raise UsageError(f"{method} has a setting {name}, but that name is taken; rename it")
     for name in sorted(given.keys() - set(known)):
@@ -115,6 +152,10 @@ def _check_values(config: Config) -> None:
         raise UsageError(f"torso {config.network.torso!r} needs pixels; for {obs} choose 'mlp'")
     if config.network.torso == "nature" and min(config.env.spaces.frame_shape[:2]) < 36:
         raise UsageError("torso 'nature' needs images of at least 36x36; choose 'light'")
+    if config.network.code_inputs and config.network.shared_torso:
+        raise UsageError(
+            "code_inputs needs a torso for the method alone; choose shared_torso false"
+        )
     if config.explorer.steers and not config.behaviour_policy.network.method.offset_dim:
         raise UsageError(f"{config.run.method} has no map to explore; choose explore 'uniform'")
     if config.update.replay_size < config.actor.envs:
@@ -127,6 +168,8 @@ def _check_values(config: Config) -> None:
             raise UsageError(f"the saved guide is {guide.method}, which has no policy to follow")
         if guide.unready:
             raise UsageError(f"the saved guide cannot be used yet: {guide.unready}")
+        if guide.policy.network.spaces.action_size != config.env.spaces.action_size:
+            raise UsageError("the saved guide has another learner, and so other actions")
         if guide.interface != config.env.interface:
             raise UsageError(f"the saved guide has the spaces of {guide.env.env} ({guide.env.obs})")
         if guide.policy.steps != config.actor.option_steps:

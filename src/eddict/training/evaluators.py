@@ -1,9 +1,11 @@
 """The evaluator that plays while a run trains."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from eddict.acting.evaluator import Evaluator
+from eddict.acting.skills import play_skills
 from eddict.exploring.uniform import Uniform
 from eddict.learning.network import Weights
 from eddict.seeds import Stream
@@ -57,6 +59,9 @@ class LocalEvaluator(PeriodicEvaluator):
             if self._at_rest:
                 self._evaluator.restore(parse(self._at_rest))
         result = self._evaluator.evaluate(request.weights, EPISODES, request.max_rounds)
+        stream = Stream.SKILLS.of(config.run.seed, request.frames)
+        paths = play_skills(config.env, config.policy, request.weights, stream, config.workers)
+        result = replace(result, paths=paths)
         self._at_rest = dump(self._evaluator.state())
         return Result(request.frames, result.rounds, result.figures(), result.cells)
 

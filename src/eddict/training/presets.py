@@ -54,6 +54,22 @@ FAST: dict[tuple[str, str], Values] = {
     },
 }
 
+# On top of those, by what is observed.
+ACTOR_CRITIC: dict[str, Values] = {
+    "state": {
+        "envs": 64,
+        "epsilon": 0.1,
+        "epsilon_exponent": 2,
+        "frontier_share": 0.1,
+        "weight_decay": 0.02,
+        "target_period": 40,
+        "replay_ratio": 128,
+        "replay_size": 50_000,
+        "eval_every": 250_000,
+    },
+    "pixels": {"epsilon": 0.2, "epsilon_exponent": 2, "sampled_steps": 20},
+}
+
 PAPER: Values = {
     "width": 512,
     "envs": 100,
@@ -79,7 +95,7 @@ PAPER: Values = {
 PAPER_PIXELS: Values = {"torso": "impala", "shared_torso": True}
 
 
-def defaults(preset: str, spec: EnvSpec, kinds: list[type[Method]]) -> Values:
+def defaults(preset: str, learner: str, spec: EnvSpec, kinds: list[type[Method]]) -> Values:
     """A preset's values on this environment, for a method and then its guide."""
     family, obs = spec.family, spec.settings.obs
     values = BUDGETS[family] | {"option_steps": spec.option_steps}
@@ -87,9 +103,11 @@ def defaults(preset: str, spec: EnvSpec, kinds: list[type[Method]]) -> Values:
         values |= PAPER | (PAPER_PIXELS if obs == "pixels" else {})
     else:
         values |= FAST[family, obs]
+        if learner == "actor_critic":
+            values |= ACTOR_CRITIC[obs]
         if family == "atari":
             values["envs"] = max(64, 16 * cores())  # each call of the policy has a fixed cost
-    facts = {preset, family, obs}
+    facts = {preset, learner, family, obs}
     if spec.spaces.frame_size >= WIDE and not all(shared for _, shared in spec.spaces.blocks):
         facts.add("wide")
     for kind in reversed(kinds):

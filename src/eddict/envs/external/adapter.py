@@ -1,6 +1,7 @@
-"""A user's Gymnasium environment, made to look like ours: flat frames and numbered actions."""
+"""A user's Gymnasium environment, made to look like ours: flat frames and plain actions."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -53,7 +54,7 @@ class PositionReader:
         return named[self.source]
 
 
-class Adapter(gymnasium.Env[np.ndarray, int]):
+class Adapter(gymnasium.Env[np.ndarray, Any]):
     def __init__(
         self,
         name: str,
@@ -65,6 +66,7 @@ class Adapter(gymnasium.Env[np.ndarray, int]):
         self._name, self._env = name, factory()
         self._observations, self._actions = interface.observations, interface.actions
         self._reader = reader if truth else None
+        self._blow_ups = _blow_ups(self._env)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -86,7 +88,7 @@ class Adapter(gymnasium.Env[np.ndarray, int]):
             self.np_random = rng  # so that saving ours saves theirs
         return self._translate(*start)[::2]
 
-    def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         self._steps += 1
         try:
             obs, reward, terminated, truncated, info = self._env.step(self._actions.decode(action))
@@ -115,6 +117,8 @@ class Adapter(gymnasium.Env[np.ndarray, int]):
         self, obs: Any, info: dict[str, Any], reward: Any = 0.0
     ) -> tuple[np.ndarray, float, dict[str, Any]]:
         try:
+            if self._blow_ups is not None and self._blow_ups.any():
+                raise UsageError("the simulation blew up: MuJoCo met a huge or NaN value")
             frame = self._observations.convert_one(obs)
             extras = self._reader(self._env, obs, info) if self._reader else {}
             if (allowed := self._actions.allowed(obs, info)) is not None:
@@ -123,6 +127,15 @@ class Adapter(gymnasium.Env[np.ndarray, int]):
         except UsageError as error:
             where = f"{self._name}, at step {self._steps} of an episode"
             raise UsageError(f"{where}: {error}") from None
+
+
+def _blow_ups(env: Env) -> np.ndarray | None:
+    """A view of MuJoCo's counts of unstable steps, after each of which it silently starts over."""
+    mujoco, data = sys.modules.get("mujoco"), getattr(env.unwrapped, "data", None)
+    if not (mujoco and isinstance(data, mujoco.MjData)):
+        return None
+    kinds = mujoco.mjtWarning
+    return data.warning.number[int(kinds.mjWARN_BADQPOS) : int(kinds.mjWARN_BADQACC) + 1]
 
 
 def _number(reward: Any) -> float:

@@ -11,8 +11,8 @@ import gymnasium
 import numpy as np
 
 from eddict.envs.external import reading as external
+from eddict.envs.mujoco.engine import Simulation, import_mujoco
 from eddict.envs.spec import EnvSettings, EnvSpec, GroundTruth
-from eddict.errors import UsageError
 
 SIDE = 48  # of the picture, in pixels
 PHYSICS_STEPS = 5  # in each step of the environment
@@ -62,12 +62,9 @@ _MODEL = f"""
 @functools.cache
 def _engine() -> tuple[Any, Any, Any]:
     """MuJoCo, the model and a camera, which all of a process's environments share."""
-    try:
-        import mujoco
+    mujoco = import_mujoco("point_mass")
+    from eddict.envs.mujoco.camera import Camera
 
-        from eddict.envs.mujoco.camera import Camera
-    except ModuleNotFoundError:
-        raise UsageError("point_mass needs the extra: pip install 'eddict[mujoco]'") from None
     model = mujoco.MjModel.from_xml_string(_MODEL)
     return mujoco, model, Camera(model, SIDE)
 
@@ -80,50 +77,37 @@ def _free_place(rng: np.random.Generator) -> np.ndarray:
             return place
 
 
-class PointMass(gymnasium.Env[np.ndarray, np.ndarray]):
+class PointMass(Simulation):
     """Starts inside the U, and pays no reward. The mass is drawn over the target."""
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 20}
-    render_mode = "rgb_array"
-
     def __init__(self, distractor: bool = True) -> None:
-        self._mujoco, self._model, self._camera = _engine()
-        self._data = self._mujoco.MjData(self._model)
-        self._whole = self._mujoco.mjtState.mjSTATE_INTEGRATION
+        mujoco, model, self._camera = _engine()
+        super().__init__(mujoco, model)
         self._distractor = distractor
         self.observation_space = gymnasium.spaces.Box(0, 255, (SIDE, SIDE, 3), np.uint8)
-        self.action_space = gymnasium.spaces.Box(-1, 1, (2,), np.float32)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         """`options={"position": (x, y)}` starts somewhere else."""
         super().reset(seed=seed)
-        self._mujoco.mj_resetData(self._model, self._data)
-        self._data.qpos[:] = (options or {}).get("position", 0)
-        self._data.mocap_pos[0, :2] = _free_place(self.np_random) if self._distractor else 0
+        self._mujoco.mj_resetData(self.model, self.data)
+        self.data.qpos[:] = (options or {}).get("position", 0)
+        self.data.mocap_pos[0, :2] = _free_place(self.np_random) if self._distractor else 0
         return self.render(), self._info()
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        self._data.ctrl[:] = action
-        self._mujoco.mj_step(self._model, self._data, PHYSICS_STEPS)
+        self.data.ctrl[:] = action
+        self._mujoco.mj_step(self.model, self.data, PHYSICS_STEPS)
         return self.render(), 0.0, False, False, self._info()
 
     def render(self) -> Any:
-        return self._camera.picture(self._data)
-
-    def save_state(self) -> np.ndarray:
-        state = np.empty(self._mujoco.mj_stateSize(self._model, self._whole))
-        self._mujoco.mj_getState(self._model, self._data, state, self._whole)
-        return state
-
-    def load_state(self, state: np.ndarray) -> None:
-        self._mujoco.mj_setState(self._model, self._data, state.copy(), self._whole)
+        return self._camera.picture(self.data)
 
     def _info(self) -> dict[str, Any]:
         return {
-            "position": self._data.qpos.copy(),
-            "distractor": self._data.mocap_pos[0, :2].copy(),
+            "position": self.data.qpos.copy(),
+            "distractor": self.data.mocap_pos[0, :2].copy(),
         }
 
 

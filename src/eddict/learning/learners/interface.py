@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import flax.linen as nn
 import jax
@@ -24,11 +24,16 @@ class Learner(ABC):
     """A frozen dataclass whose fields are its settings. `net` is bound to its weights."""
 
     discount: float = setting(0.99, "γ", 0, 1)
-    trace_decay: float = setting(0.7, "λ of Peng's Q(λ)", 0, 1)
+
+    real_actions: ClassVar[bool] = False  # its actions are vectors, not indices
 
     @abstractmethod
     def layers(self, net: "Network") -> dict[str, nn.Module | None]:
         """The modules that it trains. They become attributes of `net`."""
+
+    def has_torso(self, spaces: Spaces) -> bool:
+        """If not, the normalised observation takes the place of a torso's output."""
+        return True
 
     def features(self, net: "Network", frames: jax.Array, torso: jax.Array) -> jax.Array:
         """[B, S, F]: what its layers see of observed `frames`, given the torso's output."""

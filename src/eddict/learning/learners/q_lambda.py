@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 class QLambda(Learner):
     """Q has an output for each action."""
 
+    trace_decay: float = setting(0.7, "λ of Peng's Q(λ)", 0, 1)
     action_entropy: float = setting(0.0, "α of soft Q(λ); 0 is Peng's Q(λ)", 0)
     action_gap: float = setting(0.0, "advantage learning: widens gaps by 1 / (1 - this)", 0, 0.99)
     risk_penalty: float = setting(

@@ -18,7 +18,7 @@ class Fit(NamedTuple):
 
     first: jax.Array  # [B, d]: f(s_0)
     last: jax.Array  # [B, d]: where movement alone leads from there
-    inverse_loss: jax.Array  # of telling the actions from the movement
+    inverse_loss: jax.Array  # what finds a position without offsets, such as an inverse model
     penalty: jax.Array
 
 

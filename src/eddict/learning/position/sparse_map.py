@@ -15,7 +15,8 @@ import jax
 import jax.numpy as jnp
 
 from eddict.learning.normaliser import STATS, whiten
-from eddict.learning.position.estimator import JUMP, Fit, PositionEstimator
+from eddict.learning.position.estimator import JUMP, Fit
+from eddict.learning.position.linear_map import TINY, LinearMap
 from eddict.learning.unroll import Unroll
 
 SLOWNESS = 5.0
@@ -26,33 +27,22 @@ DRIFT_COST = 10.0  # of an entry that only ever counts one way
 PROBE_WEIGHT = 3.0
 JUMP_DEVIATIONS = 0.3  # a smaller change of an entry is never a jump
 NEAR = 12.0  # between two bytes
-_TINY = 1e-20
 
 
-class SparseMap(PositionEstimator):
-    """It reads the entries of the newest frame, and scales them by its own statistics."""
+class SparseMap(LinearMap):
+    """Its inverse model needs actions that are indices."""
 
     def setup(self) -> None:
         size, normal = self.spaces.frame_size, nn.initializers.normal
-        self.roots = self.param("roots", normal(0.003), (size, self.dim))
+        super().setup()
         self.probe = self.param("probe", nn.initializers.zeros, (size, self.dim))
         self.embedding = self.param("embedding", normal(0.02), (self.spaces.num_actions, self.dim))
-        self.count = self.variable(STATS, "count", jnp.zeros, ())
-        # Of each entry: its moments, how often it moves, and the sizes of its steps.
-        self.mean, self.variance, self.moving, self.log_step, self.step_variance = (
+        # Of each entry: its variance, how often it moves, and the sizes of its steps.
+        self.variance, self.moving, self.log_step = (
             self.variable(STATS, name, jnp.zeros, size)
-            for name in ("mean", "variance", "moving", "log_step", "step_variance")
+            for name in ("variance", "moving", "log_step")
         )
         self.rise_and_fall = self.variable(STATS, "rise_and_fall", jnp.zeros, (2, size))
-        self.step_moments = self.variable(STATS, "step_moments", jnp.ones, (2, self.dim))
-
-    def __call__(self, frames: jax.Array) -> jax.Array:
-        """The penalties shrink each axis by its own factor, which the unit of a step undoes."""
-        absolute, squared = self.step_moments.value
-        scale = absolute / (squared * jnp.linalg.norm(self._weights, axis=0) + _TINY)
-        centred = self._entries(frames) - self.mean.value
-        positions = jnp.matmul(centred, self._per_step(self._weights * scale), precision="highest")
-        return jax.lax.stop_gradient(positions)
 
     def surroundings(self, frames: jax.Array) -> jax.Array:
         """Bytes share a unit, so one near the agent's own may be where something will hit it."""
@@ -67,10 +57,7 @@ class SparseMap(PositionEstimator):
     def fit(self, unroll: Unroll) -> Fit:
         entries, weights = self._entries(unroll.frames), self._weights
         changes, jumps = self._observe(entries)
-        steps = changes @ self._per_step(weights)
-        unit_steps = abs(steps) / jnp.linalg.norm(weights, axis=0)
-        self._track(self.step_moments, jnp.stack([unit_steps, unit_steps**2]).mean((1, 2)))
-
+        steps = self._steps(changes)
         # An entry that jumps earns nothing in that unroll, or a missile would pass for a position.
         travel = self._per_step(jnp.where(jumps.any(1), 0, changes.sum(1)).T).T
         first = (entries[:, 0] - self.mean.value) @ self._per_step(weights)
@@ -88,10 +75,6 @@ class SparseMap(PositionEstimator):
         penalty = SLOWNESS * products.trace() + SPARSITY * sparsity + OVERLAP * overlap
         return Fit(first, first + travel @ weights, inverse_loss, penalty)
 
-    @property
-    def tremor(self) -> float:
-        return 0.3
-
     def _probe_loss(self, travel: jax.Array, targets: jax.Array, steps: int) -> jax.Array:
         """The map's loss, less a constant, summed over maps of one entry each.
 
@@ -103,24 +86,10 @@ class SparseMap(PositionEstimator):
         return jnp.sum(curvature @ probe**2) - 2 * jnp.sum(travel @ probe * targets, 1).mean()
 
     @property
-    def _weights(self) -> jax.Array:
-        """[entries, d]. About a signed square, so that Adam's noise fades as a weight nears 0."""
-        return self.roots * (abs(self.roots) + 0.01)
-
-    @property
     def _usual_step(self) -> jax.Array:
         """[entries]: the geometric mean of the changes that are not 0."""
         moving = self.moving.value
-        return jnp.where(moving > 0, jnp.exp(self.log_step.value / (moving + _TINY)), 0)
-
-    def _entries(self, frames: jax.Array) -> jax.Array:
-        newest = frames[:, self.spaces.stack - 1 :]
-        return newest.reshape(*newest.shape[:2], -1).astype(jnp.float32)
-
-    def _per_step(self, values: jax.Array) -> jax.Array:
-        """[entries, n] values over each entry's root mean square step; 0 if it never changes."""
-        variance = self.step_variance.value[:, None]
-        return values * jnp.where(variance > 0, jax.lax.rsqrt(variance), 0)
+        return jnp.where(moving > 0, jnp.exp(self.log_step.value / (moving + TINY)), 0)
 
     def _costs(self) -> jax.Array:
         """[entries]: c, which is high for what does not move as a position does.
@@ -130,18 +99,16 @@ class SparseMap(PositionEstimator):
         """
         deviation = jnp.sqrt(self.variance.value)
         steps_in_range = self._per_step(deviation[:, None])[:, 0]
-        step_share = jnp.minimum(self._usual_step / (deviation + _TINY), 100)
+        step_share = jnp.minimum(self._usual_step / (deviation + TINY), 100)
         rise, fall = self.rise_and_fall.value
-        drift = (rise - fall) / (rise + fall + _TINY)
+        drift = (rise - fall) / (rise + fall + TINY)
         return 1 + RANGE_COST * steps_in_range + DRIFT_COST * drift**8 + step_share
 
     def _observe(self, entries: jax.Array) -> tuple[jax.Array, jax.Array]:
         """[B, T + 1, entries] -> the [B, T, entries] changes without jumps, and where those are."""
-        if not self.is_initializing():
-            self.count.value += 1
         changes = jnp.diff(entries, axis=1)
         sizes = abs(changes)
-        self._track(self.mean, entries[:, -1].mean(0))
+        self._begin(entries)
         self._track(self.variance, jnp.mean((entries[:, -1] - self.mean.value) ** 2, 0))
         self._track(self.moving, jnp.mean(sizes > 0, (0, 1)))
         self._track(self.log_step, jnp.log(jnp.where(sizes > 0, sizes, 1)).mean((0, 1)))
@@ -151,8 +118,3 @@ class SparseMap(PositionEstimator):
         self._track(self.step_variance, jnp.mean(changes**2, (0, 1)) + 1e-3 * usual**2)
         self._track(self.rise_and_fall, nn.relu(jnp.stack([changes, -changes])).mean((1, 2)))
         return changes, jumps
-
-    def _track(self, mean: nn.Variable[jax.Array], value: jax.Array) -> None:
-        """Early batches repeat a few unrolls, so later ones count for more."""
-        if not self.is_initializing():
-            mean.value += (jax.lax.stop_gradient(value) - mean.value) * 3 / (self.count.value + 2)

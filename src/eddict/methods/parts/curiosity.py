@@ -24,7 +24,7 @@ class ForwardModel(nn.Module):
 
     @nn.compact
     def __call__(self, features: jax.Array, actions: jax.Array) -> jax.Array:
-        action = jax.nn.one_hot(actions, self.num_actions)
+        action = actions if actions.ndim > 2 else jax.nn.one_hot(actions, self.num_actions)
 
         def dense(x: jax.Array, size: int = self.width) -> jax.Array:
             return nn.Dense(size)(jnp.concatenate([x, action], axis=-1))

@@ -78,6 +78,9 @@ def inverse_dynamics(
     before, after = embeddings[:, :-1], embeddings[:, 1:]
     second = magnify * (after - before) if magnify else after
     logits = heads["inverse"](jnp.concatenate([before, second], axis=-1))
+    if unroll.actions.ndim > 2:  # real-valued, and predicted as they are
+        error = unroll.mean(jnp.mean((logits - unroll.actions) ** 2, axis=-1))
+        return error, {"action_error": error}
     loss = unroll.mean(optax.softmax_cross_entropy_with_integer_labels(logits, unroll.actions))
     return loss, {"action_accuracy": unroll.mean(logits.argmax(-1) == unroll.actions)}
 
@@ -88,6 +91,8 @@ class NoveltyMethod(Method):
 
     embedding_size: int = setting(32, "the size of the method's features", 1, 8192)
     standardise: bool = setting(True)  # give each batch's rewards mean 0 and deviation 0.1
+
+    reads_real_actions = True
 
     def lesson(
         self, unroll: Unroll, bonus: jax.Array, loss: jax.Array, **metrics: jax.Array

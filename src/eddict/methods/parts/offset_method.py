@@ -31,6 +31,8 @@ class OffsetMethod(Method, ABC):
     dense_reward: bool = setting(True, "pay for each step's progress, not for the final miss")
     squared_miss: bool = setting(True, "pay by the squared distance to the goal, not the distance")
     hindsight: float = setting(0.0, "share of replayed options that get a goal they passed", 0, 1)
+    lasting_goal: bool = setting(False, "an option's return runs on past its K steps")
+    offset_stretch: float = setting(1.0, "training offsets are up to this many times as long", 1)
     option_discount_rate: float = setting(
         0.0, "γ times 1 - this, so that options go straight", 0, 1
     )
@@ -43,7 +45,13 @@ class OffsetMethod(Method, ABC):
     def goal(self, code: Any, offset: Any) -> Any: ...
 
     def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
-        return draw_offsets(rng, n, self.code_dim, self.offsets)
+        offsets = draw_offsets(rng, n, self.code_dim, self.offsets)
+        if self.offset_stretch > 1:
+            offsets *= self.offset_stretch ** rng.random((n, 1), np.float32)
+        return offsets
+
+    def skill_along(self, direction: np.ndarray) -> np.ndarray:
+        return self.offset_stretch * direction
 
     def memory(self, n: int) -> Any:
         return jnp.zeros((n, self.code_dim))  # the goal of the running option
@@ -63,18 +71,23 @@ class OffsetMethod(Method, ABC):
             miss = jnp.sqrt(miss) / STEP
         elapsed = jnp.linspace(0, 1, unroll.steps + 1)[:, None]
         error = self.final_miss(codes[:, 0], unroll.at_end(codes), unroll)
+        # Even a lasting goal ends with an option that was cut short.
+        ends = unroll.last & ~unroll.valid[:, -1:] if self.lasting_goal else unroll.last
         return Lesson(
             condition=self._condition(goal, codes, elapsed),
             # The dense rewards sum to the sparse one plus the first miss, which no action changes.
             reward=-jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last,
-            continuation=(1 - self.option_discount_rate) * ~unroll.last,
+            continuation=(1 - self.option_discount_rate) * ~ends,
             loss=jnp.zeros(()),
             metrics={"code_error": code_error(error, self.code_dim)},
         )
 
     def final_miss(self, first: jax.Array, last: jax.Array, unroll: Unroll) -> jax.Array:
         """The mean of ‖z - f(s_K)‖², from [B, d] codes, over the offsets that the prior drew."""
-        miss = jnp.sum((self.goal(first, unroll.record[:, 0]) - last) ** 2, axis=-1)
+        offsets = unroll.record[:, 0]
+        if self.offset_stretch > 1:  # what lies beyond the unit ball is not meant to be reached
+            offsets /= jnp.maximum(jnp.linalg.norm(offsets, axis=-1, keepdims=True), 1)
+        miss = jnp.sum((self.goal(first, offsets) - last) ** 2, axis=-1)
         return masked_mean(miss, where=jnp.logical_not(unroll.steered))
 
     def _relabel(self, goals: jax.Array, codes: jax.Array, unroll: Unroll) -> jax.Array:
@@ -87,9 +100,13 @@ class OffsetMethod(Method, ABC):
         if not self.relative_goal:
             return jnp.broadcast_to(goal, code.shape)
         way, time_left = goal - code, jnp.broadcast_to(1 - elapsed, (*code.shape[:-1], 1))
+        if self.lasting_goal:
+            time_left = time_left[..., :0]
         if self.squared_miss:
             return jnp.concatenate([way, time_left], axis=-1)
         # Progress in distance depends on the direction, and on the last few steps of the way.
         distance = jnp.linalg.norm(way, axis=-1, keepdims=True) / STEP
         near = [way / STEP / (distance + 1 / 3), jnp.tanh(way / STEP / 2), 2 / (distance + 2)]
+        if self.offset_stretch > 1:  # one far goal is much like another
+            way /= 1 + distance * STEP
         return jnp.concatenate([2 * x for x in (*near, way)] + [time_left], axis=-1)

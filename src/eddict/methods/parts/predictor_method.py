@@ -13,13 +13,14 @@ from eddict.learning.method import Heads, Intent, Lesson, Step
 from eddict.learning.parts import Parts
 from eddict.learning.position.estimator import STRIDE, PositionEstimator, without_jumps
 from eddict.learning.position.keypoint import Keypoint
+from eddict.learning.position.slow_map import SlowMap
 from eddict.learning.position.sparse_map import SparseMap
 from eddict.learning.unroll import Unroll
 from eddict.methods.parts.offset_method import OffsetMethod, masked_mean
 from eddict.settings import setting
 
 SMALL_CHANGE = 0.1  # the slowness penalty is quadratic up to this change of code, then linear
-ESTIMATORS = {"sparse": SparseMap, "keypoint": Keypoint}
+ESTIMATORS = {"sparse": SparseMap, "slow": SlowMap, "keypoint": Keypoint}
 _STEERING: dict[str, object] = {
     "squared_miss": False,
     "hindsight": 0.3,
@@ -53,8 +54,8 @@ class ScaledPosition(nn.Module):
 class PredictorMethod(OffsetMethod):
     """The code is a network's output, trained by gradients to minimise each option's miss."""
 
-    predictor: Literal["dense", "sparse", "keypoint"] = setting(
-        "dense", "f: an MLP on the torso, a few entries of a vector, or a place on a screen"
+    predictor: Literal["dense", "sparse", "slow", "keypoint"] = setting(
+        "dense", "f: an MLP, a few entries of a vector, its slowest, or a place on a screen"
     )
     inverse_share: float = setting(0.5, "unless f is dense: the inverse model's share of it", 0, 1)
     slowness: float = setting(0.0, "weight of a penalty on each step's change of code", 0)
@@ -69,6 +70,19 @@ class PredictorMethod(OffsetMethod):
         "fast gymnasium": {"slowness": 6.0, "centring": 0.02},
         "fast gymnasium pixels": {"slowness": 3.0, "centring": 0.12, "option_discount_rate": 0.1},
         "fast gymnasium wide": {**_STEERING, "predictor": "sparse", "slowness": 1.0, "centring": 0},
+        "fast actor_critic state": {
+            "predictor": "slow",
+            "inverse_share": 0.3,
+            "slowness": 10.0,
+            "centring": 0,
+            "squared_miss": False,
+            "lasting_goal": True,
+            "offset_stretch": 6.0,
+            "hindsight": 0.1,
+            "option_discount_rate": 0,
+            "reward_scale": 0.05,
+            "skill_persistence": 0.85,
+        },
     }
 
     def heads(self, parts: Parts) -> Heads:

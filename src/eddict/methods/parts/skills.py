@@ -69,6 +69,10 @@ class OptionSkills(Method):
     def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
         return draw_one_hot(rng, n, self.skills)
 
+    @property
+    def num_skills(self) -> int:
+        return self.skills
+
     def act(self, heads: Heads, memory: Any, step: Step) -> Intent:
         return Intent(self._timed(step.draw, step.elapsed), record=step.draw)
 
