@@ -11,7 +11,7 @@ from common import TURNS, rate
 from eddict.envs.atari.game import load_emulator
 from eddict.envs.spec import EnvSettings
 
-SURVEY_FRAMES = 250_000  # after these, a run does what it will do for the rest of its time
+WARM_UP_FRAMES = 250_000  # after these, a run does what it will do for the rest of its time
 
 
 def beside_emulators(game: str, step: Callable[[], int]) -> tuple[list[float], list[float]]:

@@ -5,7 +5,7 @@ import functools
 import jax
 import numpy as np
 from common import header, main, row, spread, training
-from emulation import SURVEY_FRAMES, beside_emulators
+from emulation import WARM_UP_FRAMES, beside_emulators
 
 from eddict import machine
 from eddict.learning.update import initialise, update
@@ -59,7 +59,7 @@ def speed() -> None:
         "`--preset paper`, replay ratio 2": {"preset": "paper", "replay_ratio": 2},
     }
     for name, settings in runs.items():
-        with training(SURVEY_FRAMES, env=GAME, **settings) as step:
+        with training(WARM_UP_FRAMES, env=GAME, **settings) as step:
             bare, ours = beside_emulators(GAME, step)
         row(name, spread(bare, 0), spread(ours, 0), f"{sum(ours) / sum(bare):.0%}")
 

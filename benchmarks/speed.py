@@ -13,7 +13,7 @@ import gymnasium
 import numpy as np
 import psutil
 from common import header, main, rate, row, spread, training
-from emulation import SURVEY_FRAMES, beside_emulators
+from emulation import WARM_UP_FRAMES, beside_emulators
 
 TRAIN = [sys.executable, "-m", "eddict", "train", "--quiet", "--json"]
 
@@ -25,7 +25,7 @@ def emulators() -> None:
     for game in ("montezuma_revenge", "seaquest"):
         limits, ratios = [], []
         for method, obs in cases:
-            with training(SURVEY_FRAMES, env=game, method=method, obs=obs) as step:
+            with training(WARM_UP_FRAMES, env=game, method=method, obs=obs) as step:
                 bare, ours = beside_emulators(game, step)
             limits += bare
             ratios.append(f"{sum(ours) / sum(bare):.0%}")

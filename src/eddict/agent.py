@@ -24,6 +24,7 @@ from eddict.envs.spec import EnvSettings, EnvSpec
 from eddict.errors import UsageError
 from eddict.exploring.explorer import Explorer
 from eddict.exploring.graph import CodeGraph
+from eddict.exploring.partial_goals import read_partial_goal, regress_code
 from eddict.exploring.planner import Planner
 from eddict.learning.method import Method
 from eddict.learning.network import Weights
@@ -118,11 +119,18 @@ class Agent:
         )
 
     def reacher(self, goal_obs: Any) -> Reacher:
-        """The policy that travels to where `goal_obs` was seen, and stays there."""
+        """The policy that travels to where `goal_obs` was seen, and stays there.
+
+        Of a Dict observation, the goal may give only some entries. It may also be a goal
+        environment's `desired_goal`.
+        """
         self._need_offsets("reacher")
         if self.graph is None:
             raise UsageError("a checkpoint has no graph to plan over; let the run finish")
-        goal = self.encode(goal_obs)
+        if partial := read_partial_goal(self.interface.observations, goal_obs):
+            goal = self._complete(self.graph.frames, *partial)
+        else:
+            goal = self.encode(goal_obs)
         if goal.ndim != 1:
             raise UsageError(f"a goal is one observation, not a batch of {goal.shape[:-1]}")
         return Reacher(self._parts, Planner(self.graph, goal))
@@ -181,6 +189,18 @@ class Agent:
         if not skill_size(method := self.policy.network.method):
             raise UsageError(f"{self.method} has no skills")
         return method
+
+    def _complete(
+        self, frames: np.ndarray | None, columns: list[int], values: np.ndarray
+    ) -> np.ndarray:
+        """The code of a goal that has these values in these columns."""
+        if frames is None:
+            raise UsageError(
+                "this agent was saved with no states to complete a goal from. Give a whole "
+                "observation, or continue its run."
+            )
+        codes = np.asarray(self.policy.encode(self.weights, frames[:, None]))[:, 0]
+        return regress_code(frames[:, columns], codes, values)
 
     def _explorer(self, explore: str | type[Explorer] | None) -> type[Explorer]:
         if not explore and user_code.is_code(self.explore) and not (explore := self.own_explorer):

@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from eddict.acting.user_policies import UserPolicy
 from eddict.agent import Agent
 from eddict.errors import UsageError
 
@@ -12,9 +13,10 @@ from eddict.errors import UsageError
 class SkillActions(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
     """One action is one option, which ends early if the episode does.
 
-    An action is an offset in [-1, 1]^d, shortened to length 1 if it is longer. With `discrete`,
-    for learners such as DQN, it is instead a number: stay, or go either way along one of the d
-    axes. The reward is the option's sum, and `info["option_steps"]` is its length.
+    An action is a skill's index, if the method's skills can be counted. Otherwise it is in
+    [-1, 1]^d: a direction, or an offset, which is shortened to length 1 if it is longer. With
+    `discrete`, for learners such as DQN, that becomes a number too: 0, or either way along one of
+    the d axes. The reward is the option's sum, and `info["option_steps"]` is its length.
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any], agent: Agent, discrete: bool = False) -> None:
@@ -22,14 +24,18 @@ class SkillActions(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Record
             self, agent=agent, discrete=discrete, _disable_deepcopy=True
         )
         gymnasium.Wrapper.__init__(self, env)
-        dim = agent.offset_dim
-        agent.option(np.zeros(dim))  # refuses, now, an agent that has no options
+        skill = agent.sample_skills(1)[0]
+        agent.skill(skill)  # refuses, now, an agent that cannot play one
         self._agent, self._obs = agent, None
-        self._offsets = np.vstack([np.zeros(dim), np.eye(dim), -np.eye(dim)]) if discrete else None
+        self._skills: np.ndarray | None = None  # for each action, if they are numbers
+        if count := agent.policy.network.method.num_skills:
+            self._skills = np.arange(count)
+        elif discrete:
+            self._skills = np.vstack([0 * skill, np.eye(len(skill)), -np.eye(len(skill))])
         self.action_space = (
-            gymnasium.spaces.Discrete(2 * dim + 1)
-            if discrete
-            else gymnasium.spaces.Box(-1, 1, (dim,), np.float32)
+            gymnasium.spaces.Box(-1, 1, skill.shape, np.float32)
+            if self._skills is None
+            else gymnasium.spaces.Discrete(len(self._skills))
         )
 
     def reset(
@@ -41,13 +47,16 @@ class SkillActions(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.Record
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._obs is None:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
-        if self._offsets is not None and not 0 <= action < len(self._offsets):
-            raise UsageError(f"action {action} is outside 0 to {len(self._offsets) - 1}")
-        offset = np.asarray(action) if self._offsets is None else self._offsets[action]
-        option = self._agent.option(offset / max(1.0, np.linalg.norm(offset)))
+        if self._skills is not None and not 0 <= action < len(self._skills):
+            raise UsageError(f"action {action} is outside 0 to {len(self._skills) - 1}")
+        agent, skill = self._agent, action if self._skills is None else self._skills[action]
+        if agent.offset_dim:
+            policy: UserPolicy = agent.option(np.divide(skill, max(1.0, np.linalg.norm(skill))))
+        else:
+            policy = agent.skill(skill)
         total, steps, terminated, truncated = 0.0, 0, False, False
-        while not (option.done or terminated or truncated):
-            action = option(self._obs, self._info)
+        while steps < agent.policy.steps and not (terminated or truncated):
+            action = policy(self._obs, self._info)
             self._obs, reward, terminated, truncated, self._info = self.env.step(action)
             total, steps = total + float(np.asarray(reward).item()), steps + 1
         info = _without_mask(self._info) | {"option_steps": steps}

@@ -1,28 +1,53 @@
-"""Short runs in which each family of methods has to learn something."""
+"""Short runs in which each method has to learn something."""
 
 import pytest
 
 import eddict
+from eddict import methods
 from eddict.store.folder import RunFolder
 
 pytestmark = pytest.mark.usefixtures("_no_report")
 
 
-def run(method, folder, **settings):
-    eddict.train("four_rooms", method=method, out=folder, eval_every=0, quiet=True, **settings)
-    return list(RunFolder(folder).read_metrics())[-1]
+MAZE = {"env": "four_rooms", "distractor": False}
+SKILLS = {**MAZE, "frames": "600k", "eval_episodes": 1}
+POLE = {"env": "CartPole-v1", "frames": "100k", "eval_episodes": 10}
+CLIFF = {"env": "toys:Cliff", "position": "place", "frames": "120k", "envs": 32, "batch_size": 16}
+
+# A run, a figure of its last line of metrics, and what that must exceed. Random actions cover 23
+# cells of the maze and 60 of the cliff, and keep the pole up for 22 steps.
+GOALS = {
+    "eddict": ({**MAZE, "frames": "600k"}, "episodic_coverage", 80),
+    "eddict_delta": ({"env": "distractor", "frames": "400k"}, "control", 0.15),
+    "scout": ({**CLIFF, "width": 64, "eval_episodes": 4}, "episodic_coverage", 180),
+    "vic": (SKILLS, "train_accuracy", 3 / 50),
+    "rvic": (SKILLS, "train_accuracy", 3 / 16),
+    "diayn": (SKILLS, "train_accuracy", 3 / 50),
+    "metra": (MAZE, "episodic_coverage", 30),
+    "rnd": (MAZE, "episodic_coverage", 30),
+    "curiosity_inverse": (MAZE, "episodic_coverage", 30),
+    "curiosity_random": (MAZE, "episodic_coverage", 30),
+    "ngu": (MAZE, "episodic_coverage", 30),
+    "apt": (MAZE, "episodic_coverage", 30),
+    "task": (POLE, "return", 100),
+    "task_ez": (POLE, "return", 100),
+    "task_eddict": ({**POLE, "frames": "160k"}, "return", 100),
+}
 
 
-@pytest.mark.parametrize(
-    ("method", "chance"), [("rvic", 1 / 16), pytest.param("diayn", 1 / 50, marks=pytest.mark.slow)]
-)
-def test_skills_become_recognisable(method, chance, tmp_path):
-    assert run(method, tmp_path, frames="600k")["train_accuracy"] > 3 * chance
+def test_every_method_that_learns_has_a_goal():
+    assert GOALS.keys() == {name for name in methods.METHODS if methods.find(name)[1].learns}
 
 
-def test_novelty_leads_farther_than_chance(tmp_path):
-    # Random actions cover about 22 cells.
-    assert run("curiosity_inverse", tmp_path, distractor=False)["episodic_coverage"] > 30
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [11, 12])
+@pytest.mark.parametrize("method", GOALS)
+def test_it_learns_on_any_seed(method, seed, tmp_path):
+    settings, figure, least = GOALS[method]
+    eddict.train(**settings, method=method, seed=seed, out=tmp_path, eval_every=0, quiet=True)
+    line = list(RunFolder(tmp_path).read_metrics())[-1]
+    line["control"] = 0.5 - (line["code_error"] or 0.5)
+    assert line[figure] > least
 
 
 def test_eddict_learns_to_map_and_steer_in_a_real_game(tmp_path):

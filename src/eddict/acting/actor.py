@@ -30,6 +30,9 @@ class ActorSettings:
         "uniform", "how skills are chosen: a name from `eddict list`, or module:Class"
     )
     skill_persistence: float = setting(0.0, "chance that an option keeps the last skill", 0, 1)
+    patience: int = setting(
+        0, "stalled options in a row that end an episode of training; 0: none", 0
+    )
     frontier_share: float = setting(0.5, "of training's options that the explorer chooses", 0, 0.95)
 
 
@@ -73,8 +76,8 @@ class Actor(Stateful):
         return rollout._replace(unroll=rollout.unroll._replace(steered=plan.steered, first=restart))
 
     def collect(self, weights: Weights) -> Rollout:
-        """One unroll in every environment, from a new episode wherever the last has ended."""
-        return self.play(weights, self._ended, np.ones_like(self._ended))
+        """One unroll in every environment, from a new episode wherever the last is over."""
+        return self.play(weights, self._ended | self._options.stuck, np.ones_like(self._ended))
 
     def close(self) -> None:
         self._driver.close()

@@ -11,6 +11,8 @@ from eddict.exploring.explorer import Explorer
 from eddict.exploring.uniform import Uniform
 from eddict.stateful import Stateful
 
+STILL = 0.06  # an option that moves the code by less has stalled
+
 
 class Plan(NamedTuple):
     """All that is settled about N environments' next option before it starts."""
@@ -41,6 +43,7 @@ class Exploration(NamedTuple):
     shares: np.ndarray | float = 1.0  # [N]: the explorer's chance of choosing each option
     prior: Callable[[np.random.Generator, int], np.ndarray] | None = None  # by default the method's
     persistence: float = 0.0  # the chance that a skill from the prior is the same as the last
+    patience: int = 0  # options in a row that leave the code where it was, before it is `stuck`
 
 
 class OptionLoop(Stateful):
@@ -51,12 +54,15 @@ class OptionLoop(Stateful):
         "random_actions": "_random_actions",
         "explorer": "_explorer",
         "drawn": "_drawn",
+        "stalls": "_stalls",
     }
 
     def __init__(self, policy: Policy, exploration: Exploration, rng: np.random.Generator) -> None:
         method, spaces = policy.network.method, policy.network.spaces
         self._policy, self._rng = policy, rng
-        self._epsilons, explorer, self._shares, prior, self._persistence = exploration
+        self._epsilons, explorer, self._shares, prior, self._persistence, patience = exploration
+        self._patience = patience if method.offset_dim else 0
+        self._stalls = np.zeros(len(self._epsilons), np.int64) if self._patience else None
         self._prior = prior or method.draw
         self._drawn: np.ndarray | None = None
         if self._persistence:
@@ -65,7 +71,12 @@ class OptionLoop(Stateful):
         self._explorer = (explorer if np.any(self._shares) else Uniform)(
             method, len(self._epsilons)
         )
-        self.needs_codes = self._explorer.steers
+        self.needs_codes = self._explorer.steers or bool(self._patience)
+
+    @property
+    def stuck(self) -> np.ndarray | bool:
+        """[N]: where no offset moves the agent any more, as when a body lies on its back."""
+        return False if self._stalls is None else self._stalls >= self._patience
 
     def begin(self, restart: np.ndarray, live: np.ndarray) -> Plan:
         rng, explorer, n = self._rng, self._explorer, len(live)
@@ -86,11 +97,15 @@ class OptionLoop(Stateful):
         """Call it if the loop `needs_codes`, with the [N, T + 1, d] codes of the options."""
         attempted = np.ones_like(plan.live) if plan.handed_over is None else ~plan.handed_over
         self._explorer.observe(codes, plan.skill, attempted)
+        if self._stalls is not None:
+            is_still = attempted & (np.linalg.norm(codes[:, -1] - codes[:, 0], axis=-1) < STILL)
+            self._stalls = (self._stalls * ~plan.restart + 1) * is_still
 
     def _draw(self, restart: np.ndarray) -> np.ndarray:
         skills = self._prior(self._rng, len(restart))
         if self._drawn is not None:
             kept = ~restart & (self._rng.random(len(restart)) < self._persistence)
+            kept &= self._stalls is None or self._stalls == 0
             skills[kept] = self._drawn[kept]
             self._drawn = skills.copy()
         return skills

@@ -14,6 +14,7 @@ class CodeGraph(NamedTuple):
     nodes: np.ndarray  # float [n, d]: the mean code in each visited cell
     edges: np.ndarray  # int [m, 2]: from, to
     counts: np.ndarray  # int [m]: how often one step made that move
+    frames: np.ndarray | None = None  # [k, size]: some states, if a goal may give only part of one
 
     @classmethod
     def of(cls, codes: np.ndarray) -> "CodeGraph":

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import jax
+import jax.numpy as jnp
 
 from eddict.learning.method import Heads, Lesson
 from eddict.learning.parts import Parts
@@ -16,10 +17,17 @@ class Rnd(novelty.NoveltyMethod):
     """Pays a student's error at imitating a frozen, random teacher on the next frame."""
 
     sine_frequency: float = setting(0.0, low=0)  # ω: if not 0, features x are sin ωx
+    log_error: bool = setting(False)  # pay its logarithm, which has a slope far from what is new
 
     presets = {
         "paper": novelty.UNSTANDARDISED | {"embedding_size": 512},
-        "fast world": novelty.SOFT | {"sine_frequency": 5},
+        "fast world": {
+            "log_error": True,
+            "normalise": False,  # running statistics would keep changing what the teacher says
+            "sine_frequency": 12,
+            "action_entropy": 0.12,
+            "discount": 0.98,
+        },
     }
 
     def heads(self, parts: Parts) -> Heads:
@@ -32,4 +40,5 @@ class Rnd(novelty.NoveltyMethod):
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         error = novelty.distillation_error(heads, unroll, self.sine_frequency)
         loss = unroll.mean(error)
-        return self.lesson(unroll, heads["scaler"](error, unroll.valid), loss, error=loss)
+        bonus = jnp.log(error + 1e-12) if self.log_error else heads["scaler"](error, unroll.valid)
+        return self.lesson(unroll, bonus, loss, error=loss)

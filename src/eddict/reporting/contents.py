@@ -13,6 +13,7 @@ from eddict.reporting.figures import house_style
 from eddict.reporting.groups import Group, by_env, group_runs
 from eddict.reporting.maps import code_maps, norm_against_distance
 from eddict.reporting.palette import looks
+from eddict.reporting.paths import skill_paths
 from eddict.reporting.scenes import heat_maps, norm_quartiles
 from eddict.reporting.showcase import Showcase
 from eddict.reporting.sources import Sources
@@ -76,14 +77,14 @@ def _galleries(groups: Sequence[Group]) -> Iterator[Section]:
     styles, stems = looks(groups), set[str]()
     for env, rivals in by_env(groups).items():
         cases = [Showcase.of(group, styles[group.label].color) for group in rivals]
-        makers = (code_maps, norm_quartiles, heat_maps, norm_against_distance)
+        makers = (skill_paths, code_maps, norm_quartiles, heat_maps, norm_against_distance)
         drawn = [figure for make in makers for figure in make(cases)]
         stems.add(stem := _file_stem(env, taken=stems))
         for figure in drawn:
             figure.name = f"{stem}-{figure.name}"
         maps = [
             PointerMap(title, colour, pictures.codes, pictures.frames)
-            for title, colour, _, pictures in cases
+            for title, colour, _, pictures, _ in cases
             if pictures and pictures.frames
         ]
         invitation = Text("Point at a code, or use the arrow keys, to see the frame it stands for.")

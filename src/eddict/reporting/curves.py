@@ -27,6 +27,7 @@ class _Topic(NamedTuple):
 
 
 _TOPICS = (
+    _Topic("policy_coverage", "Policy coverage", "cells", {"policy_coverage": ""}),
     _Topic("episodic_coverage", "Episodic coverage", "positions", {"episodic_coverage": ""}),
     _Topic("lifetime_coverage", "Lifetime coverage", "positions", {"cumulative_coverage": ""}),
     _Topic("return", "Return", "score of an episode", {"return": ""}),

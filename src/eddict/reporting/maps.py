@@ -16,7 +16,7 @@ MAX_DOTS = 2500  # the states were saved in random order
 def code_maps(cases: Sequence[Showcase]) -> Iterator[Figure]:
     panels = [
         (f"{title}\ncoloured by {kind} {axis}", states.codes[:MAX_DOTS], values[:MAX_DOTS])
-        for title, _, states, _ in cases
+        for title, _, states, *_ in cases
         if states
         for kind, columns in (("true", states.position), ("distractor", states.distractor))
         for axis, values in zip("xy", columns.T, strict=False)
@@ -41,7 +41,7 @@ def code_maps(cases: Sequence[Showcase]) -> Iterator[Figure]:
 def norm_against_distance(cases: Sequence[Showcase]) -> Iterator[Figure]:
     panels = [
         (f"{title}\nrank correlation {correlation:z.2f}", colour, states)
-        for title, colour, states, _ in cases
+        for title, colour, states, *_ in cases
         if states and (correlation := norm_correlation(states.codes, states.distance)) is not None
     ]
     if not panels:

@@ -10,6 +10,7 @@ from eddict.reporting.published import CONTROLS, METRICS, Quote, controls, publi
 from eddict.reporting.table import Cell, Count, Row, Table
 
 _EXPLORATION = dict(zip(METRICS, ("Episodic coverage", "Lifetime coverage", "Return"), strict=True))
+_ON_ONE = {"policy_coverage": "Policy coverage", **_EXPLORATION}  # none of the paper's games has it
 _CODES = {
     "code_error": "Code error",
     "steering": "Steering",
@@ -36,15 +37,15 @@ _RAM = "The paper's agents saw pixels, so rows from RAM are not like for like wi
 def exploration(groups: Sequence[Group]) -> Table:
     rows: list[Row] = []
     for env, rivals in by_env(finished(groups)).items():
-        for group, cells in zip(rivals, _means(rivals, _EXPLORATION), strict=True):
+        for group, cells in zip(rivals, _means(rivals, _ON_ONE), strict=True):
             head: list[Cell] = [env, group.label, _source(group), Count(group.frames)]
             rows.append(Row([*head, len(group.finished), *cells]))
         game, methods = rivals[0].settings["env"], {group.method for group in rivals}
         quotes = [quote for quote in controls(game) if quote.method not in methods]
         for quote in [*quotes, *published(game)]:
             head = [env, quote.method, quote.source, Count(quote.frames), quote.seeds]
-            rows.append(Row([*head, *map(quote.figures.get, _EXPLORATION)], quoted=True))
-    columns = ["Environment", "Method", "Source", "Frames", "Seeds", *_EXPLORATION.values()]
+            rows.append(Row([*head, *map(quote.figures.get, _ON_ONE)], quoted=True))
+    columns = ["Environment", "Method", "Source", "Frames", "Seeds", *_ON_ONE.values()]
     return Table("exploration", columns, rows, _notes(groups) + _quote_notes(groups))
 
 

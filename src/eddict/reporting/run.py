@@ -106,6 +106,13 @@ class Run:
         trained, budget = self.figures.get("train_frames", self.logged), self.settings.get("frames")
         return int(min(trained, budget) if isinstance(budget, int) and budget else trained)
 
+    def read_paths(self) -> np.ndarray | None:
+        """[episodes, steps, P]: the true positions behind `policy_coverage`."""
+        with self._reading(file := self.folder.paths):
+            if file not in self._spoiled:
+                return safetensors.numpy.load_file(file)["positions"]
+        return None
+
     def read_pictures(self) -> Pictures | None:
         """Read on demand, because a report shows the pictures of only a few runs."""
         with self._reading(self.folder.pictures):

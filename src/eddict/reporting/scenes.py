@@ -19,7 +19,7 @@ QUARTILES = 4
 
 def norm_quartiles(cases: Sequence[Showcase]) -> Iterator[Figure]:
     panels = []
-    for title, _, _, pictures in cases:
+    for title, _, _, pictures, _ in cases:
         if pictures and len(pictures.frames) >= QUARTILES:
             norms = np.linalg.norm(pictures.codes, axis=1)
             for rows in np.array_split(np.argsort(norms), QUARTILES):

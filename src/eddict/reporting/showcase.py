@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from eddict.acting.evaluation import Map
 from eddict.reporting.groups import Group
 from eddict.store.pictures import Pictures
@@ -12,9 +14,11 @@ class Showcase(NamedTuple):
     colour: str
     states: Map | None
     pictures: Pictures | None
+    paths: np.ndarray | None = None
 
     @classmethod
     def of(cls, group: Group, colour: str) -> "Showcase":
         """The lowest seed that has the most to show, so that nobody picks the prettiest."""
         run = max(group.runs, key=lambda run: (run.folder.pictures.exists(), bool(run.states)))
-        return cls(f"{group.label}, seed {run.seed}", colour, run.states, run.read_pictures())
+        title = f"{group.label}, seed {run.seed}"
+        return cls(title, colour, run.states, run.read_pictures(), run.read_paths())

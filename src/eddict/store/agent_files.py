@@ -48,7 +48,9 @@ _LIMITS = {
 def write_agent(agent: Agent, folder: Path) -> None:
     files = {WEIGHTS: safetensors.numpy.save(flatten_dict(jax.device_get(agent.weights), sep="/"))}
     if agent.graph is not None:
-        files[GRAPH] = safetensors.numpy.save(agent.graph._asdict())
+        files[GRAPH] = safetensors.numpy.save(
+            {k: v for k, v in agent.graph._asdict().items() if v is not None}
+        )
     network = agent.policy.network
     description = {
         "format": FORMAT,
@@ -145,7 +147,7 @@ def _check_fit(policy: Policy, weights: Weights) -> None:
 
 
 def _graph(file: Path) -> CodeGraph:
-    nodes, edges, counts = graph = CodeGraph(**safetensors.numpy.load_file(file))
+    nodes, edges, counts, _ = graph = CodeGraph(**safetensors.numpy.load_file(file))
     fits = nodes.ndim == 2 and len(nodes) <= MAX_NODES and edges.shape == (len(counts), 2)
     if not (fits and np.all((edges >= 0) & (edges < len(nodes)))):
         raise ValueError(f"{GRAPH} is damaged: its nodes and edges do not match")

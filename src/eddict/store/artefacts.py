@@ -32,6 +32,8 @@ def save_artefacts(folder: RunFolder, agent: "Agent", spec: EnvSpec, result: Eva
         rows = np.random.default_rng(0).permutation(len(states.codes))[:KEPT_CODES]
         columns = {name: column[rows] for name, column in states._asdict().items()}
         write_whole(folder.codes, safetensors.numpy.save(columns))
+    if result.paths:
+        write_whole(folder.paths, safetensors.numpy.save({"positions": result.paths.positions}))
     if (shots := result.snapshots) is not None:
         paint = painter(spec, shots.frames)
         frames = _frames(shots, paint)

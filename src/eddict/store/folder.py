@@ -30,7 +30,7 @@ STUDY = "study.json"
 DESCRIPTION, WEIGHTS, GRAPH = "agent.json", "weights.safetensors", "graph.safetensors"
 RESULTS = (
     *(f"{agent}/{name}" for agent in ("agent", "guide") for name in (WEIGHTS, GRAPH, DESCRIPTION)),
-    *("codes.safetensors", "footage.safetensors", "summary.json"),
+    *("codes.safetensors", "footage.safetensors", "paths.safetensors", "summary.json"),
 )
 
 
@@ -46,6 +46,7 @@ class RunFolder:
     guide: Path = _newest("guide")
     codes: Path = _newest("codes.safetensors")
     pictures: Path = _newest("footage.safetensors")
+    paths: Path = _newest("paths.safetensors")
     summary: Path = _newest("summary.json")
 
     def __init__(self, path: Path) -> None:
@@ -79,7 +80,7 @@ class RunFolder:
         """What exists of all that a run writes."""
         results = (self.manifest, self.config, self.agent, self.guide, self.codes, self.pictures)
         others = (self.summary, self.metrics, self.tensorboard, self.checkpoints, self.report)
-        return [path for path in (*results, *others) if path.exists()]
+        return [path for path in (*results, self.paths, *others) if path.exists()]
 
     def saved_checkpoints(self) -> list[Path]:
         """Oldest first. Each is named by its frames."""

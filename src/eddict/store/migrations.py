@@ -111,7 +111,10 @@ def upgrade_state(checkpoint: State, spec: "EnvSpec") -> State:
 
 def _upgrade_actor(actor: State, spec: "EnvSpec", truth: bool) -> None:
     options = {"random_actions": actor.pop("dither"), "explorer": actor.pop("frontier") or {}}
-    actor["options"], driver = options | {"rng": actor.pop("rng"), "drawn": None}, actor["driver"]
+    actor["options"], driver = (
+        options | {"rng": actor.pop("rng"), **dict.fromkeys(["drawn", "stalls"])},
+        actor["driver"],
+    )
     if carry := driver.get("carry"):
         carry["state"] = {"points": carry.pop("states"), "clock": carry.pop("clock")}
     elif "envs" in driver["pool"]:

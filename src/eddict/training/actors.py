@@ -56,7 +56,11 @@ class LocalActor(Actors):
         settings = config.actor
         epsilons = epsilon_ladder(settings.epsilon, settings.epsilon_exponent, settings.envs)[rows]
         exploration = Exploration(
-            epsilons, config.explorer, settings.frontier_share, None, settings.skill_persistence
+            epsilons,
+            config.explorer,
+            settings.frontier_share,
+            persistence=settings.skill_persistence,
+            patience=settings.patience,
         )
         seed = Stream.ACTOR.of(config.run.seed, *key)
         self._actor = Actor(config.env, config.behaviour_policy, exploration, seed, config.workers)

@@ -15,6 +15,7 @@ from eddict.stateful import Stateful
 from eddict.training.config import Config
 
 GRAPH_UNROLLS = 8192
+MAX_STATES, STATE_NUMBERS = 4096, 2**19  # kept with the graph, for goals that are partly given
 
 
 class ReplayLearner(Stateful):
@@ -75,4 +76,13 @@ class ReplayLearner(Stateful):
         rows = np.linspace(0, len(self.replay) - 1, batches * size).round().astype(int)
         frames = (self.replay.rows(batch).frames for batch in rows.reshape(batches, size))
         codes = [np.asarray(policy.encode(self.average, x)) for x in frames]
-        return CodeGraph.of(np.concatenate(codes))
+        return CodeGraph.of(np.concatenate(codes))._replace(frames=self._sample_states())
+
+    def _sample_states(self) -> np.ndarray | None:
+        if len(self.config.env.interface.observations.entries) < 2:
+            return None
+        count = min(
+            len(self.replay), MAX_STATES, STATE_NUMBERS // self.config.env.spaces.frame_size
+        )
+        rows = np.linspace(0, len(self.replay) - 1, count).round().astype(int)
+        return np.ascontiguousarray(self.replay.rows(rows).frames[:, -1])
