@@ -107,3 +107,42 @@ class NoisyField(gymnasium.Env):
         self.place = np.clip(self.place + Cliff.MOVES[action], -200, 200)
         noise = self.np_random.random((8, 8, 3))
         return {"position": self.place, "noise": noise}, 0.0, False, False, {}
+
+
+class Puck(gymnasium.Env):
+    """A goal environment. A pushed puck slides on open ground, beside noise and a pose.
+
+    The pose follows the push at once. Entries are in units that differ by many orders of size.
+    """
+
+    observation_space = spaces.Dict(
+        achieved_goal=spaces.Box(-np.inf, np.inf, (2,), np.float64),
+        desired_goal=spaces.Box(-np.inf, np.inf, (2,), np.float64),
+        observation=spaces.Box(-np.inf, np.inf, (9,), np.float64),
+    )
+    action_space = spaces.Box(np.float32([-1, 0]), np.float32([1, 6]))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.state = np.zeros((4, 2))  # place, speed, pose and goal
+        self.state[3] = self.np_random.uniform(-5, 5, 2)
+        return self.observe(), {}
+
+    def step(self, action):
+        assert self.action_space.contains(action), action
+        place, speed, pose, _ = self.state
+        pose[:] = action[0], action[1] / 3 - 1
+        speed += 0.3 * (0.3 * pose - speed)
+        place += speed
+        return self.observe(), float(speed[0]), False, False, {}
+
+    def observe(self):
+        place, speed, pose, goal = self.state.copy()
+        rest = np.r_[1e3 * pose, 1e-4 * place, speed, self.np_random.normal(size=3)]
+        return {"achieved_goal": place, "desired_goal": goal, "observation": rest}
+
+    def save_state(self):
+        return self.state
+
+    def load_state(self, state):
+        self.state = state.copy()

@@ -38,3 +38,17 @@ def test_actions_are_few_distinct_and_in_their_space(space, count):
 def test_unsupported_spaces_are_named(space, message):
     with pytest.raises(UsageError, match=message):
         read_action_space(space)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_vector_is_always_within_the_bounds_and_reaches_them(dtype, seed):
+    rng = np.random.default_rng(seed)
+    low = (rng.normal(size=(2, 3)) * 10.0 ** rng.integers(-3, 4, (2, 3))).astype(dtype)
+    high = np.maximum(low, rng.normal(size=(2, 3)).astype(dtype))  # some cannot move at all
+    actions = read_action_space(space := spaces.Box(low, high, dtype=dtype))
+    for vector in rng.uniform(-1.5, 1.5, (50, 6)).tolist():
+        action = actions.decode(vector)
+        assert action.dtype == dtype
+        assert space.contains(action)
+    assert np.array_equal([actions.decode([x] * 6) for x in (-1.0, 1.0)], [low, high])

@@ -43,7 +43,7 @@ def spec_of(name):
         return dataclasses.replace(spec_of("maze"), jax_env=Tally())
     if name == "maze in workers":
         return dataclasses.replace(spec_of("maze"), jax_env=None)
-    if name == "point_mass":
+    if name in ("point_mass", "half_cheetah"):
         pytest.importorskip("mujoco")
     named = {
         "maze": {"env": "u_maze"},
@@ -51,6 +51,8 @@ def spec_of(name):
         "pixels": {"env": "seaquest"},
         "user": {"env": "toys:SavedLine", "position": "x"},
     }
+    if name == "half_cheetah":
+        return specify({"env": name}).with_real_actions()
     return specify(named.get(name, {"env": name}))
 
 
@@ -63,7 +65,7 @@ def same(a, b):
     return jax.tree.all(jax.tree.map(np.array_equal, (a.unroll, a.truth), (b.unroll, b.truth)))
 
 
-SAVED = ["maze", "tally", "ram", "pixels", "user", "point_mass"]
+SAVED = ["maze", "tally", "ram", "pixels", "user", "point_mass", "half_cheetah"]
 
 
 @pytest.mark.parametrize("name", [*SAVED, "maze in workers"])

@@ -80,3 +80,30 @@ def test_text_is_left_out_and_a_missing_entry_is_named():
 def test_unsupported_spaces_are_named(space, message):
     with pytest.raises(UsageError, match=message):
         read_observation_space(space)
+
+
+NESTED = spaces.Dict(
+    a=spaces.Box(0, 1, (3,)), b=spaces.Dict(c=spaces.Discrete(2), d=spaces.Box(0, 1, (2,)))
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("a", (0, 1, 2)),
+        ("b", (3, 4, 5, 6)),
+        ("b/d[1], 0:2", (0, 1, 6)),
+        ("-2:,a[::2]", (0, 2, 5, 6)),
+    ],
+)
+def test_keys_and_slices_choose_columns(text, columns):
+    assert read_observation_space(NESTED).choose(text) == columns
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("b/e", "the nearest is 'b/"), ("9:", "none of 7"), ("a[3]", "none of 3"), ("a,", "none of")],
+)
+def test_a_choice_of_no_columns_is_refused(text, message):
+    with pytest.raises(UsageError, match=message):
+        read_observation_space(NESTED).choose(text)

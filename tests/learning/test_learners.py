@@ -15,19 +15,23 @@ from eddict.learning.unroll import Feedback, Unroll
 from eddict.learning.update import UpdateSettings, initialise, objective, update
 from eddict.methods.eddict import Eddict
 from eddict.methods.task import Task
+from eddict.settings import read
 
 pytestmark = pytest.mark.parametrize("name", LEARNERS)
-SPACES = Spaces((2,), "float32", 3)
+LISTED = Spaces((2,), "float32", 3)
+REAL = Spaces((2,), "float32", 3, action_vectors=((-1,), (0,), (1,)))
 SETTINGS = UpdateSettings(learning_rate=1e-2)
 
 
 def network_of(name, method):
-    return Network(NetworkSettings(width=32), method, LEARNERS[name](), SPACES)
+    spaces = REAL if LEARNERS[name].real_actions else LISTED
+    learner = read(LEARNERS[name], {"penalty_updates": 1})  # there are few updates here
+    return Network(NetworkSettings(width=32), method, learner, spaces)
 
 
 def force(actions):
     """From -1 to 1."""
-    return actions - 1.0
+    return actions[..., 0] if actions.dtype.kind == "f" else actions - 1.0
 
 
 def delayed_choice(spaces, rng, n=64):
@@ -64,7 +68,8 @@ def test_its_loss_never_trains_the_methods_networks(name):
         )
         return objective(net, SETTINGS, None, unroll)[0] - lesson.loss
 
-    gradients = jax.jit(jax.grad(lambda w: network.apply(w, method=own_loss)))(weights)["params"]
+    apply = functools.partial(network.apply, method=own_loss, mutable="stats")
+    gradients = jax.jit(jax.grad(lambda w: apply(w)[0]))(weights)["params"]
     sizes = {k: max(abs(x).max() for x in jax.tree.leaves(g)) for k, g in gradients.items()}
     assert sizes.pop("torso") == sizes.pop("heads_predictor") == pytest.approx(0, abs=1e-6)
     assert min(sizes.values()) > 1e-6

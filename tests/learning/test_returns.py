@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from eddict.learning.returns import q_lambda_returns
+from eddict.learning.returns import n_step_returns, q_lambda_returns
 
 
 def random_case(seed):
@@ -32,6 +32,13 @@ def test_it_agrees_with_rlax(seed):
     for i in range(4):  # where the old Q is 0, the TD error is the return
         theirs = rlax.q_lambda(0 * q[i], np.zeros(6, int), r[i], discount[i], q[i], 0.7)
         np.testing.assert_allclose(ours[i], theirs, atol=1e-5)
+
+
+def test_n_step_returns_stop_at_the_last_valid_step():
+    r, discount = np.array([[[1, 2, 4, 8, np.nan]], [[0.5, 0.5, 0, 0.5, np.nan]]])
+    valid, start = np.arange(5)[None] < 4, np.array([[0, 1, 3]])
+    parts = n_step_returns(r, discount, valid, start, n=2)
+    assert [x[0].tolist() for x in parts] == [[2, 4, 8], [0.25, 0, 0.5], [2, 3, 4]]
 
 
 @pytest.mark.parametrize("lambda_", [0, 0.7, 1])

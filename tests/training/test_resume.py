@@ -25,6 +25,8 @@ CASES = {
     "sparse": {**GAME, "obs": "ram"},
     "keypoint": {**GAME, "replay_ratio": 1},
     "own": {"env": "toys:SavedLine", "episode_steps": 70},
+    "real": {"env": "toys:Puck", "episode_steps": 70, "replay_ratio": 4},
+    "ant": {"env": "ant", "replay_ratio": 4},
     "point_mass": {"env": "point_mass", "frames": 800},
 }
 
@@ -35,7 +37,7 @@ SLOW = [pytest.param(case, marks=pytest.mark.slow) for case in CASES if case not
 
 @pytest.mark.parametrize("case", QUICK + SLOW)
 def test_stopping_and_extending_change_no_weight_and_no_line(case, tmp_path):
-    if case == "point_mass" and not importlib.util.find_spec("mujoco"):
+    if case in ("ant", "point_mass") and not importlib.util.find_spec("mujoco"):
         pytest.skip("needs the mujoco extra")
     settings, whole, parts = TINY | CASES[case], tmp_path / "whole", tmp_path / "parts"
     eddict.train(out=whole, **settings)

@@ -11,6 +11,7 @@ _MIN_VARIANCE = 1e-24
 # Bounds for what has only just begun to vary. A small sprite is rightly far from the mean.
 _MAX_DEVIATIONS = 10.0
 _MAX_SHARED_DEVIATIONS = 256.0
+_FADE_UPDATES = 500  # that its statistics remember
 
 
 class Normaliser(nn.Module):
@@ -50,6 +51,30 @@ class Normaliser(nn.Module):
         )
         scaled = (x - mean) * jax.lax.rsqrt(variance + _MIN_VARIANCE)
         return scaled.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+
+
+class Fade(nn.Module):
+    """Fades out the entries that take many steps to cross their range, such as x on open ground.
+
+    They say where the agent has been heading rather than how to move, and a policy that reads
+    them has to learn its gait again in every place.
+    """
+
+    steps: float  # an entry whose deviation is this many of its steps keeps half of its size
+
+    @nn.compact
+    def __call__(self, frames: jax.Array, x: jax.Array) -> jax.Array:
+        """[B, S, entries] `frames`, of which it keeps statistics in an update, and their `x`."""
+        moments = self.variable(STATS, "moments", jnp.zeros, (2, x.shape[-1]))
+        if self.is_mutable_collection(STATS) and not self.is_initializing():
+            frames = frames.astype(jnp.float32)
+            batch = jnp.stack(
+                [frames[:, -1].var(0), jnp.mean(jnp.diff(frames, axis=1) ** 2, (0, 1))]
+            )
+            moments.value += (batch - moments.value) / _FADE_UPDATES
+        variance, step_variance = moments.value
+        ratio = variance / (self.steps**2 * step_variance + _MIN_VARIANCE)
+        return x / (1 + jnp.minimum(ratio, 100) ** 3)
 
 
 def whiten(x: jax.Array) -> jax.Array:

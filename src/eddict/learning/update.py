@@ -1,8 +1,7 @@
 """One step of gradient descent on the learner's loss plus the method's."""
 
-import functools
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -22,7 +21,6 @@ class UpdateSettings:
     batch_size: int = setting(32, "unrolls in each update", 1, 65_536)
     learning_rate: float = setting(1e-3, "Adam's step size", 1e-12, 1)
     adam_epsilon: float = setting(1e-8, low=1e-16)  # Adam's ε
-    muon: bool = setting(False)  # orthogonalise the hidden layers' updates (Jordan et al., 2024)
     weight_decay: float = setting(0.0, "decoupled weight decay, as in AdamW", 0, 100)
     reward_scale: float = setting(1.0, "multiplies the method's reward", 0)
     target_period: int = setting(1, "updates between copies to the target network", 1, 10**9)
@@ -36,24 +34,9 @@ class UpdateSettings:
 
     @property
     def optimiser(self) -> optax.GradientTransformation:
-        rate, decay = self.learning_rate, self.weight_decay
-        if not self.muon:
-            return optax.adamw(rate, eps=self.adam_epsilon, weight_decay=decay)
-        return optax.contrib.muon(
-            rate,
-            ns_steps=3,
-            beta=0.9,
-            weight_decay=decay,
-            adam_weight_decay=decay,
-            consistent_rms=0.4,
-            muon_weight_dimension_numbers=functools.partial(jax.tree.map, _hidden_axes),
+        return optax.adamw(
+            self.learning_rate, eps=self.adam_epsilon, weight_decay=self.weight_decay
         )
-
-
-def _hidden_axes(weights: jax.Array) -> Any:
-    """None for what is no hidden layer's matrix, which Adam then trains."""
-    is_hidden = weights.ndim == 2 and min(weights.shape) >= 16
-    return optax.contrib.MuonDimensionNumbers() if is_hidden else None
 
 
 class LearnerState(NamedTuple):

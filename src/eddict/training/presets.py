@@ -58,12 +58,13 @@ FAST: dict[tuple[str, str], Values] = {
 ACTOR_CRITIC: dict[str, Values] = {
     "state": {
         "envs": 64,
-        "epsilon": 0.1,
-        "epsilon_exponent": 2,
+        "epsilon": 0.04,
+        "epsilon_exponent": 1.5,
         "frontier_share": 0.1,
         "weight_decay": 0.02,
         "target_period": 40,
-        "replay_ratio": 128,
+        "averaging": 2000,
+        "replay_ratio": 64,
         "replay_size": 50_000,
         "eval_every": 250_000,
     },

@@ -33,7 +33,11 @@ BODIES = {"ant": Traits(2, 0.5), "half_cheetah": Traits(1, 0.1)}
 @functools.cache
 def _model(name: str) -> Any:
     file = importlib.resources.files("gymnasium") / f"envs/mujoco/assets/{name}.xml"
-    model = import_mujoco(name).MjModel.from_xml_path(str(file))
+    mujoco = import_mujoco(name)
+    usual = mujoco.get_mju_user_warning()
+    mujoco.set_mju_user_warning(lambda _: None)  # of Gymnasium's syntax; it would leave a log file
+    model = mujoco.MjModel.from_xml_path(str(file))
+    mujoco.set_mju_user_warning(usual)
     model.geom("floor").size[:2] = 0  # drawn without end, as it is simulated
     return model
 

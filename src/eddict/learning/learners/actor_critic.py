@@ -1,10 +1,10 @@
 """A deterministic policy and its critic, for real-valued actions.
 
 As in DDPG (Lillicrap et al., 2016) the policy climbs the critic, which learns n-step returns. Layer
-normalisation keeps the critic from overestimating, so that it needs no twin.
+normalisation and a low expectile keep the critic from overestimating, so that it needs no twin.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import flax.linen as nn
@@ -15,7 +15,8 @@ import numpy as np
 from eddict.envs.spec import Spaces
 from eddict.learning.learners.interface import Learner, Metrics
 from eddict.learning.method import Intent, Lesson
-from eddict.learning.parts import Head
+from eddict.learning.normaliser import STATS, Fade
+from eddict.learning.parts import Head, NetworkSettings
 from eddict.learning.returns import n_step_returns
 from eddict.learning.unroll import Unroll
 from eddict.settings import setting
@@ -23,7 +24,31 @@ from eddict.settings import setting
 if TYPE_CHECKING:
     from eddict.learning.network import Network
 
+TARGET_NOISE = 0.1  # so that a narrow peak of the critic does not count, as in TD3
 ACTION_GAIN = 2.0  # so that an action is as loud an input as a normalised observation
+
+
+class Clock(nn.Module):
+    """Counts the updates."""
+
+    @nn.compact
+    def __call__(self) -> jax.Array:
+        count = self.variable(STATS, "count", jnp.zeros, ())
+        count.value += not self.is_initializing()
+        return count.value
+
+
+class GatedHead(nn.Module):
+    """Its first layer multiplies its inputs, as turning a direction into a body's frame needs."""
+
+    settings: NetworkSettings
+    size: int
+
+    @nn.compact
+    def __call__(self, x: jax.Array) -> jax.Array:
+        s = self.settings
+        value, gate = (nn.Dense(s.width, dtype=s.dtype)(x) for _ in range(2))
+        return Head(s, self.size, s.layer_norm)(nn.relu(value) * (1 + gate))
 
 
 @dataclass(frozen=True)
@@ -32,19 +57,27 @@ class ActorCritic(Learner):
 
     return_steps: int = setting(3, "n, the rewards in a target before it bootstraps", 1, 1000)
     sampled_steps: int = setting(4, "of each replayed unroll, the steps that are learned", 1, 1000)
-    action_penalty: float = setting(0.05, "weight of the squared action before its tanh", 0)
+    expectile: float = setting(0.35, "of the return, which the critic learns; 0.5: the mean", 0, 1)
+    action_penalty: float = setting(1.2, "weight of the squared action before its tanh", 0)
+    penalty_updates: int = setting(5000, "τ: after n updates that weight is over √(1 + n / τ)", 1)
+    fade_steps: float = setting(0.0, "hide entries whose deviation is over this many steps", 0)
 
     real_actions = True
 
     def layers(self, net: "Network") -> dict[str, nn.Module | None]:
-        s = replace(net.settings, head_depth=net.settings.head_depth + 1)
+        fades = self.fade_steps and not net.spaces.is_image
         return {
-            "actor": Head(s, net.spaces.action_size, s.layer_norm),
-            "critic": Head(s, 1, s.layer_norm),
+            "actor": GatedHead(net.settings, net.spaces.action_size),
+            "critic": GatedHead(net.settings, 1),
+            "clock": Clock(),
+            "fade": Fade(self.fade_steps) if fades else None,
         }
 
     def has_torso(self, spaces: Spaces) -> bool:
         return spaces.is_image
+
+    def features(self, net: "Network", frames: jax.Array, torso: jax.Array) -> jax.Array:
+        return net.fade(frames, torso) if net.fade else torso
 
     def noise(
         self, rng: np.random.Generator, epsilons: np.ndarray, steps: int, spaces: Spaces
@@ -77,10 +110,13 @@ class ActorCritic(Learner):
 
         state = state_at(features, t)
         following = state_at(target.embed(unroll.frames).learner if target else features, later)
-        value = _q((target or net).critic, following, jnp.tanh(net.actor(following)))
+        actions = jnp.tanh(net.actor(following))
+        actions += TARGET_NOISE * jax.random.normal(net.make_rng(), actions.shape)
+        value = _q((target or net).critic, following, actions.clip(-1, 1))
         returns = jax.lax.stop_gradient(rewards.ravel() + discount.ravel() * value)
         q = _q(net.critic, state, _at(unroll.actions, t))
-        td_loss = unroll.steps * jnp.mean(weight.ravel() * (returns - q) ** 2)
+        tilt = 2 * jnp.where(returns > q, self.expectile, 1 - self.expectile)
+        td_loss = unroll.steps * jnp.mean(weight.ravel() * tilt * (returns - q) ** 2)
         # The policy has less to learn than the critic, so half the states will do.
         policy_loss = self._policy_loss(net, jax.lax.stop_gradient(state[::2]))
         return td_loss + policy_loss, {"td_loss": td_loss, "value": q.mean()}
@@ -108,7 +144,8 @@ class ActorCritic(Learner):
         slope = jax.grad(total)(jax.lax.stop_gradient(actions := jnp.tanh(raw)))
         slope *= jax.lax.rsqrt(jnp.mean(slope**2) + 1e-20)
         ascent = slope * (actions - jax.lax.stop_gradient(actions))
-        return jnp.mean(self.action_penalty * raw**2 - ascent)
+        penalty = self.action_penalty * jax.lax.rsqrt(1 + net.clock() / self.penalty_updates)
+        return jnp.mean(penalty * raw**2 - ascent)
 
 
 def _q(critic: Any, state: jax.Array, actions: jax.Array) -> jax.Array:

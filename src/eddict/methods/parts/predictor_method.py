@@ -82,6 +82,8 @@ class PredictorMethod(OffsetMethod):
             "option_discount_rate": 0,
             "reward_scale": 0.05,
             "skill_persistence": 0.85,
+            "patience": 2,
+            "fade_steps": 30,
         },
     }
 
