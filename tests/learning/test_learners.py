@@ -15,7 +15,6 @@ from eddict.learning.unroll import Feedback, Unroll
 from eddict.learning.update import UpdateSettings, initialise, objective, update
 from eddict.methods.eddict import Eddict
 from eddict.methods.task import Task
-from eddict.settings import read
 
 pytestmark = pytest.mark.parametrize("name", LEARNERS)
 LISTED = Spaces((2,), "float32", 3)
@@ -25,8 +24,7 @@ SETTINGS = UpdateSettings(learning_rate=1e-2)
 
 def network_of(name, method):
     spaces = REAL if LEARNERS[name].real_actions else LISTED
-    learner = read(LEARNERS[name], {"penalty_updates": 1})  # there are few updates here
-    return Network(NetworkSettings(width=32), method, learner, spaces)
+    return Network(NetworkSettings(width=32), method, LEARNERS[name](), spaces)
 
 
 def force(actions):
@@ -68,7 +66,9 @@ def test_its_loss_never_trains_the_methods_networks(name):
         )
         return objective(net, SETTINGS, None, unroll)[0] - lesson.loss
 
-    apply = functools.partial(network.apply, method=own_loss, mutable="stats")
+    apply = functools.partial(
+        network.apply, method=own_loss, mutable="stats", rngs=jax.random.key(1)
+    )
     gradients = jax.jit(jax.grad(lambda w: apply(w)[0]))(weights)["params"]
     sizes = {k: max(abs(x).max() for x in jax.tree.leaves(g)) for k, g in gradients.items()}
     assert sizes.pop("torso") == sizes.pop("heads_predictor") == pytest.approx(0, abs=1e-6)

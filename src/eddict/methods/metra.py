@@ -31,7 +31,11 @@ class Metra(Method):
     code_dim: int = setting(2, "d, the dimension of a code", 1, 64)
     skill_unrolls: int = setting(10, "a skill lasts this many times option_steps", 1, 10**6)
 
-    presets = {"fast": {"reward_scale": 0.1}, "fast q_lambda": {"discount": 0.9}}
+    presets = {
+        "fast": {"reward_scale": 0.1},
+        "fast q_lambda": {"discount": 0.9},
+        "fast actor_critic state": {"fade_steps": 30, "reward_scale": 0.05},
+    }
 
     def heads(self, parts: Parts) -> Heads:
         return {"phi": parts.network(self.code_dim), "log_multiplier": LogMultiplier()}

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from eddict.learning.network import Network
 
 TARGET_NOISE = 0.1  # so that a narrow peak of the critic does not count, as in TD3
+MAX_ERROR_RATIO = 5.0
+PENALTY_UPDATES = 5000  # after which the action penalty begins to fade
 ACTION_GAIN = 2.0  # so that an action is as loud an input as a normalised observation
 
 
@@ -58,8 +60,7 @@ class ActorCritic(Learner):
     return_steps: int = setting(3, "n, the rewards in a target before it bootstraps", 1, 1000)
     sampled_steps: int = setting(4, "of each replayed unroll, the steps that are learned", 1, 1000)
     expectile: float = setting(0.35, "of the return, which the critic learns; 0.5: the mean", 0, 1)
-    action_penalty: float = setting(1.2, "weight of the squared action before its tanh", 0)
-    penalty_updates: int = setting(5000, "τ: after n updates that weight is over √(1 + n / τ)", 1)
+    action_penalty: float = setting(0.22, "weight of the squared action before its tanh", 0)
     fade_steps: float = setting(0.0, "hide entries whose deviation is over this many steps", 0)
 
     real_actions = True
@@ -118,7 +119,8 @@ class ActorCritic(Learner):
         tilt = 2 * jnp.where(returns > q, self.expectile, 1 - self.expectile)
         td_loss = unroll.steps * jnp.mean(weight.ravel() * tilt * (returns - q) ** 2)
         # The policy has less to learn than the critic, so half the states will do.
-        policy_loss = self._policy_loss(net, jax.lax.stop_gradient(state[::2]))
+        state, error = jax.lax.stop_gradient((state[::2], jnp.mean((returns - q) ** 2)))
+        policy_loss = self._policy_loss(net, state, error)
         return td_loss + policy_loss, {"td_loss": td_loss, "value": q.mean()}
 
     def _sample(self, unroll: Unroll) -> tuple[jax.Array, jax.Array]:
@@ -133,8 +135,12 @@ class ActorCritic(Learner):
         t = (shares.astype(np.float32) * length).astype(jnp.int32)
         return t, jnp.broadcast_to(length / unroll.steps, t.shape)
 
-    def _policy_loss(self, net: "Network", state: jax.Array) -> jax.Array:
-        """The slope of Q is normalised, so the penalty means the same for rewards of any size."""
+    def _policy_loss(self, net: "Network", state: jax.Array, error: jax.Array) -> jax.Array:
+        """The larger the critic's squared `error` is beside its slope, the smaller the actions.
+
+        Following a slope that is mostly error drives actions to their bounds, which throws a body
+        over. Both terms mean the same for rewards of any size.
+        """
         raw = net.actor(state)
         critic, weights = net.critic.clone(parent=None), jax.lax.stop_gradient(net.critic.variables)
 
@@ -142,9 +148,10 @@ class ActorCritic(Learner):
             return _q(lambda x: critic.apply(weights, x), state, actions).sum()
 
         slope = jax.grad(total)(jax.lax.stop_gradient(actions := jnp.tanh(raw)))
-        slope *= jax.lax.rsqrt(jnp.mean(slope**2) + 1e-20)
-        ascent = slope * (actions - jax.lax.stop_gradient(actions))
-        penalty = self.action_penalty * jax.lax.rsqrt(1 + net.clock() / self.penalty_updates)
+        power = jnp.mean(slope**2) + 1e-20
+        ascent = slope * jax.lax.rsqrt(power) * (actions - jax.lax.stop_gradient(actions))
+        penalty = self.action_penalty * jnp.minimum(error / power, MAX_ERROR_RATIO)
+        penalty *= jax.lax.rsqrt(1 + net.clock() / PENALTY_UPDATES)
         return jnp.mean(penalty * raw**2 - ascent)
 
 

@@ -77,7 +77,7 @@ class PredictorMethod(OffsetMethod):
             "centring": 0,
             "squared_miss": False,
             "lasting_goal": True,
-            "offset_stretch": 6.0,
+            "offset_stretch": 100.0,
             "hindsight": 0.1,
             "option_discount_rate": 0,
             "reward_scale": 0.05,
