@@ -25,6 +25,18 @@ def _no_report(monkeypatch):
     monkeypatch.setattr("eddict.training.train.write_report", lambda folder: folder.report.touch())
 
 
+@pytest.fixture
+def _optimised(monkeypatch):
+    """For the few tests that compute for longer than they compile."""
+    import jax
+
+    monkeypatch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "0")
+    jax.config.update("jax_disable_most_optimizations", False)
+    yield
+    jax.config.update("jax_disable_most_optimizations", True)
+    jax.clear_caches()  # or later tests would compare runs that were compiled in different ways
+
+
 @pytest.fixture(scope="session")
 def maze_run(tmp_path_factory):
     """The folder of a short run on the U-maze. Do not change it."""

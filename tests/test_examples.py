@@ -16,6 +16,7 @@ def first_number(script, folder):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("_optimised")
 def test_own_environment(tmp_path):
     assert first_number("own_environment.py", tmp_path) > 100
 

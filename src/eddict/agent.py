@@ -28,6 +28,7 @@ from eddict.exploring.partial_goals import read_partial_goal, regress_code
 from eddict.exploring.planner import Planner
 from eddict.learning.method import Method
 from eddict.learning.network import Weights
+from eddict.learning.offsets import draw_offsets
 from eddict.seeds import Stream
 from eddict.settings import Setting
 
@@ -114,9 +115,11 @@ class Agent:
     ) -> ExploringPolicy:
         """The policy that chains options, which the explorer `explore` chooses."""
         epsilon, seed = _EPSILON.read(epsilon), None if seed is None else SEED.read(seed)
-        return ExploringPolicy(
-            self._parts, Exploration(np.array([epsilon]), self._explorer(explore)), seed
-        )
+        prior = None
+        if getattr(self.policy.network.method, "offset_stretch", 1) > 1:  # for training alone
+            prior = functools.partial(draw_offsets, dim=self.offset_dim)
+        exploration = Exploration(np.array([epsilon]), self._explorer(explore), prior=prior)
+        return ExploringPolicy(self._parts, exploration, seed)
 
     def reacher(self, goal_obs: Any) -> Reacher:
         """The policy that travels to where `goal_obs` was seen, and stays there.

@@ -6,12 +6,12 @@ import eddict
 from eddict import methods
 from eddict.store.folder import RunFolder
 
-pytestmark = pytest.mark.usefixtures("_no_report")
+pytestmark = pytest.mark.usefixtures("_no_report", "_optimised")
 
 
 MAZE = {"env": "four_rooms", "distractor": False}
 SKILLS = {**MAZE, "frames": "600k", "eval_episodes": 1}
-POLE = {"env": "CartPole-v1", "frames": "100k", "eval_episodes": 10}
+POLE = {"env": "CartPole-v1", "frames": "60k", "eval_episodes": 10}
 CLIFF = {"env": "toys:Cliff", "position": "place", "frames": "120k", "envs": 32, "batch_size": 16}
 
 # A run, a figure of its last line of metrics, and what that must exceed. Random actions cover 23
@@ -31,7 +31,7 @@ GOALS = {
     "apt": (MAZE, "episodic_coverage", 30),
     "task": (POLE, "return", 100),
     "task_ez": (POLE, "return", 100),
-    "task_eddict": ({**POLE, "frames": "160k"}, "return", 100),
+    "task_eddict": (POLE, "return", 100),
 }
 
 

@@ -9,6 +9,8 @@ from flax.traverse_util import flatten_dict
 from stopping import TINY
 
 import eddict
+from eddict.reporting.groups import group_runs
+from eddict.reporting.run import Run
 from eddict.stateful import Stateful, dump, parse
 from eddict.store.folder import RunFolder
 from eddict.store.manifest import FORMAT
@@ -57,3 +59,8 @@ def test_attributes_can_be_renamed_but_not_reshaped():
     assert (new.table.tolist(), new.generator.random()) == (old._counts.tolist(), old._rng.random())
     with pytest.raises(ValueError, match=r"has shape \(3,\), but this run needs \(4,\)"):
         New(4).restore(state)
+
+
+def test_seeds_of_every_format_are_pooled():
+    runs = [Run.read(str(v), FIXTURES / f"run_format_{v}") for v in range(1, FORMAT + 1)]
+    assert {group.label.partition(" at ")[0] for group in group_runs(runs)} == {"eddict"}

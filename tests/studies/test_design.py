@@ -110,3 +110,12 @@ def test_a_shipped_study_is_sound_at_full_size_and_on_a_laptop(path):
         pytest.skip("needs the mujoco extra")
     small = read_design(path, {"preset": "fast", "seed": 0}, scale=1e-4)
     assert len(read_design(path, {}).runs) >= 3 * len(small.runs) > 0
+
+
+def test_a_learners_setting_goes_only_to_the_runs_that_have_that_learner(tmp_path):
+    (file := tmp_path / "study.toml").write_text(
+        'envs = ["u_maze", "Pendulum-v1"]\nmethods = ["eddict"]\nseeds = [0]\n'
+        "expectile = [0.2, 0.4]"
+    )
+    learners = [run.variant.learner for run in read_design(file, {}).runs]
+    assert [getattr(learner, "expectile", None) for learner in learners] == [None, 0.2, 0.4]

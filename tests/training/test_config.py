@@ -70,6 +70,11 @@ def test_compared_methods_share_their_networks_replay_and_explorer(env, preset):
 
     for name in methods.METHODS.keys() - {"scout", "task", "task_ez", "task_eddict"}:
         rival = configure({**env, "preset": preset, "method": name}, spec=ours.env)
+        if name == "rnd":  # its student may need more of the past, but never gets less
+            assert rival.update.replay_size >= ours.update.replay_size
+            rival = replace(
+                rival, update=replace(rival.update, replay_size=ours.update.replay_size)
+            )
         assert shared(rival) == shared(ours), name
         assert rival.explorer == ours.explorer or not rival.method.offset_dim
 

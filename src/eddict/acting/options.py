@@ -11,7 +11,7 @@ from eddict.exploring.explorer import Explorer
 from eddict.exploring.uniform import Uniform
 from eddict.stateful import Stateful
 
-STILL = 0.06  # an option that moves the code by less has stalled
+STILL = 0.12  # an option that moves the code by less has stalled
 
 
 class Plan(NamedTuple):

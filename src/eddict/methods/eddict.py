@@ -20,4 +20,4 @@ class Eddict(PredictorMethod):
         return code + offset
 
     def position(self, heads: Heads) -> PositionEstimator | None:
-        return None if self.predictor == "dense" else heads["predictor"].map
+        return heads["predictor"].map if self.predictor in ("sparse", "keypoint") else None

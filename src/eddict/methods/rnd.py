@@ -24,9 +24,10 @@ class Rnd(novelty.NoveltyMethod):
         "fast world": {
             "log_error": True,
             "normalise": False,  # running statistics would keep changing what the teacher says
-            "sine_frequency": 12,
+            "replay_size": 65_536,  # or the student forgets the start, which is then new again
+            "sine_frequency": 8,
             "action_entropy": 0.12,
-            "discount": 0.98,
+            "discount": 0.96,
         },
     }
 

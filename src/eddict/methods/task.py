@@ -21,6 +21,12 @@ class TaskMethod(Method):
         "atari": {"clip_rewards": True},
         "fast atari": {"replay_ratio": 4},
         "fast atari ram": {"batch_size": 16},
+        "fast gymnasium state q_lambda": {
+            "envs": 16,
+            "batch_size": 16,
+            "replay_ratio": 8,
+            "target_period": 10,
+        },
         "fast world": {
             "reward_scale": 10,
             # Far from a goal, the best action's lead is otherwise lost in Q's noise.

@@ -12,6 +12,7 @@ from eddict.methods import METHODS
 from eddict.reporting.run import Run
 from eddict.reporting.text import show_count, show_seeds, show_setting
 from eddict.store.folder import MACHINE_SETTINGS
+from eddict.store.migrations import ADDED
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -119,10 +120,10 @@ def _labels(
     labels = {}
     for (name, _), peers in split(runs, lambda run: (run.settings[subject], scope(run))).items():
         tables = [settings(run) for run in peers]
-        # A preset stands for the many settings that it changes.
-        presets = split(tables, lambda table: table.get("preset"))
-        keys = {key for same in presets.values() for key in _differing(same)}
-        differing = ["preset"] * (len(presets) > 1) + sorted(keys)
+        # A preset or a learner stands for the many settings that it changes.
+        kinds = split(tables, lambda table: (table.get("preset"), table.get("learner")))
+        keys = {key for same in kinds.values() for key in _differing(same)}
+        differing = [k for k in ("preset", "learner") if k in _differing(tables)] + sorted(keys)
         for run, table in zip(peers, tables, strict=True):
             marks = ", ".join(f"{k}={show_setting(table[k])}" for k in differing if k in table)
             labels[run] = f"{name} ({marks})" if marks else name
@@ -148,7 +149,7 @@ def _tell_apart(env: str, runs: list[Run]) -> dict[Run, str]:
 
 def _differing(tables: list[Mapping[str, Any]]) -> set[str]:
     keys = {key for table in tables for key in table}
-    return {key for key in keys if len({table.get(key) for table in tables}) > 1}
+    return {key for key in keys if len({table.get(key, ADDED.get(key)) for table in tables}) > 1}
 
 
 def _by_budget(runs: list[Run]) -> list[list[Run]]:

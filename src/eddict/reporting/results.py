@@ -81,7 +81,7 @@ def across_environments(groups: Sequence[Group]) -> Table:
 
 
 def each_run(groups: Sequence[Group]) -> Table:
-    metrics = _EXPLORATION | _CODES
+    metrics = _ON_ONE | _CODES
     rows = []
     for group in groups:
         for run in group.finished:

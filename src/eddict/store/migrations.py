@@ -1,7 +1,7 @@
 """What earlier versions saved, read as this one would have written it. It loads no JAX on import.
 
-Nothing else knows of earlier versions. A setting that is merely new needs nothing here: a saved run
-or agent that lacks it gets the default of its dataclass, which must be the earlier behaviour.
+Nothing else knows of earlier versions. A saved run or agent that lacks a setting gets the default
+of its dataclass, which must be the earlier behaviour.
 """
 
 import re
@@ -26,6 +26,12 @@ RENAMED = {
     "restlessness": "random_action_bonus",
     "haste": "option_discount_rate",
     "roughness": "sine_frequency",
+}
+# What a run that was saved without one of these settings did.
+ADDED: dict[str, object] = {
+    **{"predictor": "dense", "inverse_share": 0.5, "squared_miss": True, "hindsight": 0.0},
+    **{"lasting_goal": False, "offset_stretch": 1.0, "skill_persistence": 0.0, "patience": 0},
+    **{"risk_penalty": 0.0, "code_inputs": "", "log_error": False},
 }
 # Up to 0.3.0, `eddict` had the settings of `scout` too, and with a `survey` above 0 it was `scout`.
 _SCOUT_ONLY = {

@@ -73,7 +73,10 @@ def read_design(path: Path, overrides: Mapping[str, Any], scale: float = 1.0) ->
         for point in _points(sweeps):
             settings, config = _variant(chosen | point | {"env": env, "method": method}, scale)
             implied = [name for name in settings if name not in {*chosen, *_SCALED}]
-            variants[_name(settings, [*implied, *point, *change.keys() & names])] = settings, config
+            variants[_name(settings, [*implied, *settings.keys() & {*point, *change}])] = (
+                settings,
+                config,
+            )
     runs = [
         Run(f"{name}-seed{seed}", settings | {"seed": seed}, config)
         for seed in seeds
@@ -146,6 +149,7 @@ def _points(sweeps: Mapping[str, list[Any]]) -> Iterator[Settings]:
 
 def _variant(given: Settings, scale: float) -> tuple[Settings, Config]:
     try:
+        given = _for_its_learner(given)
         values = (unscaled := configure(given)).values()
         usual = dataclasses.asdict(EnvSettings()) | {"obs": values["obs"], "goal": values["goal"]}
         implied = [name for name in usual if values[name] != usual[name]]  # as by `Pong-v5`
@@ -157,6 +161,17 @@ def _variant(given: Settings, scale: float) -> tuple[Settings, Config]:
         return settings, configure(settings, spec=unscaled.env)
     except UsageError as error:
         raise UsageError(f"{given['method']} on {given['env']}: {error}") from None
+
+
+def _for_its_learner(given: Settings) -> Settings:
+    """Without the settings that only another learner has."""
+    own = {name: describe(kind).keys() & given.keys() for name, kind in LEARNERS.items()}
+    if not (special := set.union(*own.values()) - set.intersection(*own.values())):
+        return given
+    listed = {name: value for name, value in given.items() if name not in special - own["q_lambda"]}
+    if (learner := str(given.get("learner", "auto")).lower()) not in LEARNERS:
+        learner = configure(listed).run.learner
+    return {name: value for name, value in given.items() if name not in special - own[learner]}
 
 
 def _name(settings: Settings, swept: list[str]) -> str:

@@ -51,7 +51,7 @@ class Study:
         path = Path(file).expanduser()
         design = read_design(path, overrides, scale)
         folder = Path(out or Path("runs", path.stem)).expanduser()
-        design = _with_saved_names(design, folder)
+        design = _as_begun(design, folder)
         return cls(design, path, folder, placement, jobs or _slots(design, placement))
 
     @property
@@ -115,13 +115,18 @@ class Study:
         return run_on_ray(jobs, _demands(runs))
 
 
-def _with_saved_names(design: Design, folder: Path) -> Design:
-    """A run keeps the folder that an earlier version gave it."""
+def _as_begun(design: Design, folder: Path) -> Design:
+    """A run keeps the folder that an earlier version gave it, and new seeds get its learner."""
     saved = {}
     for path in sorted(folder.glob("runs/*/")):
         with suppress(OSError, UsageError):
-            saved[path.name] = RunFolder(path).read_config().get("method")
-    runs = [replace(run, name=migrations.study_folder(run.name, saved)) for run in design.runs]
+            saved[path.name] = RunFolder(path).read_config()
+    methods = {name: settings.get("method") for name, settings in saved.items()}
+    runs = [replace(run, name=migrations.study_folder(run.name, methods)) for run in design.runs]
+    learners = {id(run.variant): saved[run.name]["learner"] for run in runs if run.name in saved}
+    for i, run in enumerate(runs):
+        if (learner := learners.get(id(run.variant))) and "learner" not in run.settings:
+            runs[i] = replace(run, settings=run.settings | {"learner": learner})
     return replace(design, runs=runs)
 
 

@@ -13,6 +13,7 @@ from eddict.stateful import State, Stateful, dump, parse
 from eddict.training.config import Config
 
 EPISODES = 4
+SKILL_ROUNDS = 50  # about what `policy_coverage` costs, in rounds of the evaluator
 
 
 class Request(NamedTuple):
@@ -61,7 +62,7 @@ class LocalEvaluator(PeriodicEvaluator):
         result = self._evaluator.evaluate(request.weights, EPISODES, request.max_rounds)
         stream = Stream.SKILLS.of(config.run.seed, request.frames)
         paths = play_skills(config.env, config.policy, request.weights, stream, config.workers)
-        result = replace(result, paths=paths)
+        result = replace(result, paths=paths, rounds=result.rounds + SKILL_ROUNDS * bool(paths))
         self._at_rest = dump(self._evaluator.state())
         return Result(request.frames, result.rounds, result.figures(), result.cells)
 

@@ -64,9 +64,9 @@ ACTOR_CRITIC: dict[str, Values] = {
         "weight_decay": 0.02,
         "target_period": 40,
         "averaging": 2000,
-        "replay_ratio": 64,
+        "width": 256,
+        "replay_ratio": 32,
         "replay_size": 50_000,
-        "eval_every": 250_000,
     },
     "pixels": {"epsilon": 0.2, "epsilon_exponent": 2, "sampled_steps": 20},
 }

@@ -66,7 +66,8 @@ class ActorCritic(Learner):
     real_actions = True
 
     def layers(self, net: "Network") -> dict[str, nn.Module | None]:
-        fades = self.fade_steps and not net.spaces.is_image
+        # A task may depend on any entry. It has this setting only for its guide.
+        fades = self.fade_steps and not (net.spaces.is_image or net.method.reads_reward)
         return {
             "actor": GatedHead(net.settings, net.spaces.action_size),
             "critic": GatedHead(net.settings, 1),
@@ -118,8 +119,9 @@ class ActorCritic(Learner):
         q = _q(net.critic, state, _at(unroll.actions, t))
         tilt = 2 * jnp.where(returns > q, self.expectile, 1 - self.expectile)
         td_loss = unroll.steps * jnp.mean(weight.ravel() * tilt * (returns - q) ** 2)
-        # The policy has less to learn than the critic, so half the states will do.
-        state, error = jax.lax.stop_gradient((state[::2], jnp.mean((returns - q) ** 2)))
+        # The policy has less to learn than the critic, so half the rows will do.
+        half = state.reshape(*t.shape, -1)[::2].reshape(-1, state.shape[-1])
+        state, error = jax.lax.stop_gradient((half, jnp.mean((returns - q) ** 2)))
         policy_loss = self._policy_loss(net, state, error)
         return td_loss + policy_loss, {"td_loss": td_loss, "value": q.mean()}
 

@@ -14,6 +14,7 @@ from eddict.learning.unroll import Unroll
 from eddict.settings import setting
 
 STEP = 0.03  # about how far a code moves in one step
+LASTING_SCALE = 0.025  # of the rewards, since a lasting goal adds up so many more of them
 
 
 def masked_mean(values: jax.Array, where: jax.Array) -> jax.Array:
@@ -73,10 +74,11 @@ class OffsetMethod(Method, ABC):
         error = self.final_miss(codes[:, 0], unroll.at_end(codes), unroll)
         # Even a lasting goal ends with an option that was cut short.
         ends = unroll.last & ~unroll.valid[:, -1:] if self.lasting_goal else unroll.last
+        # The dense rewards sum to the sparse one plus the first miss, which no action changes.
+        reward = -jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last
         return Lesson(
             condition=self._condition(goal, codes, elapsed),
-            # The dense rewards sum to the sparse one plus the first miss, which no action changes.
-            reward=-jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last,
+            reward=LASTING_SCALE * reward if self.lasting_goal else reward,
             continuation=(1 - self.option_discount_rate) * ~ends,
             loss=jnp.zeros(()),
             metrics={"code_error": code_error(error, self.code_dim)},

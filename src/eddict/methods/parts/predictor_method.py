@@ -20,6 +20,7 @@ from eddict.methods.parts.offset_method import OffsetMethod, masked_mean
 from eddict.settings import setting
 
 SMALL_CHANGE = 0.1  # the slowness penalty is quadratic up to this change of code, then linear
+SLOW_STRIDE = 0.045  # one option goes about 1, however fast the body has become
 ESTIMATORS = {"sparse": SparseMap, "slow": SlowMap, "keypoint": Keypoint}
 _STEERING: dict[str, object] = {
     "squared_miss": False,
@@ -39,14 +40,17 @@ class ScaledPosition(nn.Module):
 
     def setup(self) -> None:
         self.map = self.estimator(self.spaces, self.dim)
-        self.gain = self.param("gain", nn.initializers.zeros, self.dim)
+        if self.estimator is not SlowMap:
+            self.gain = self.param("gain", nn.initializers.zeros, self.dim)
 
     def __call__(self, frames: jax.Array) -> jax.Array:
         return self.map(frames) * self.stride
 
     @property
-    def stride(self) -> jax.Array:
+    def stride(self) -> jax.Array | float:
         """Bounded, or an axis that can seldom be moved would shrink until the policy ignored it."""
+        if self.estimator is SlowMap:
+            return SLOW_STRIDE
         return STRIDE * 2 ** jnp.tanh(3 * self.gain)
 
 
@@ -73,14 +77,13 @@ class PredictorMethod(OffsetMethod):
         "fast actor_critic state": {
             "predictor": "slow",
             "inverse_share": 0.3,
-            "slowness": 10.0,
+            "slowness": 0,
             "centring": 0,
             "squared_miss": False,
             "lasting_goal": True,
-            "offset_stretch": 100.0,
-            "hindsight": 0.1,
+            "offset_stretch": 300.0,
+            "hindsight": 0.08,
             "option_discount_rate": 0,
-            "reward_scale": 0.05,
             "skill_persistence": 0.85,
             "patience": 2,
             "fade_steps": 30,
