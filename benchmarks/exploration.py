@@ -14,11 +14,12 @@ EPISODES = 100
 GOALS, STEPS_TO_GOAL, CELL = 100, 500, 0.1
 CONTROLS = ("random", "random_held")
 OTHERS = {
-    "PointMaze": "gymnasium_robotics:PointMaze_UMaze-v3 --position achieved_goal --cell-size 0.25",
+    "PointMaze": "gymnasium_robotics:PointMaze_UMaze-v3 --position achieved_goal --cell-size 0.25"
+    " --learner q_lambda",
     "MiniGrid FourRooms": "minigrid:MiniGrid-FourRooms-v0 --position positions:minigrid",
     "MountainCar": "MountainCar-v0 --position positions:mountain_car",
     "FrozenLake 8x8": "FrozenLake8x8-v1 --position positions:frozen_lake",
-    "Pendulum": "Pendulum-v1 --position positions:pendulum",
+    "Pendulum": "Pendulum-v1 --position positions:pendulum --learner q_lambda",
 }
 
 

@@ -33,7 +33,8 @@ def paper() -> None:
 
 
 def point_mass() -> None:
-    _table(("--env point_mass", SEEDS[1:2]), ("--env point_mass --method eddict_delta", SEEDS[1:2]))
+    flags = "--env point_mass --learner q_lambda"
+    _table((flags, SEEDS[1:2]), (f"{flags} --method eddict_delta", SEEDS[1:2]))
 
 
 if __name__ == "__main__":
