@@ -116,7 +116,7 @@ class Agent:
         """The policy that chains options, which the explorer `explore` chooses."""
         epsilon, seed = _EPSILON.read(epsilon), None if seed is None else SEED.read(seed)
         prior = None
-        if getattr(self.policy.network.method, "offset_stretch", 1) > 1:  # for training alone
+        if self.policy.network.method.longest_offset > 1:  # in training alone
             prior = functools.partial(draw_offsets, dim=self.offset_dim)
         exploration = Exploration(np.array([epsilon]), self._explorer(explore), prior=prior)
         return ExploringPolicy(self._parts, exploration, seed)
@@ -136,7 +136,8 @@ class Agent:
             goal = self.encode(goal_obs)
         if goal.ndim != 1:
             raise UsageError(f"a goal is one observation, not a batch of {goal.shape[:-1]}")
-        return Reacher(self._parts, Planner(self.graph, goal))
+        knows_far_goals = self.policy.network.method.longest_offset > 1
+        return Reacher(self._parts, Planner(self.graph, goal, knows_far_goals))
 
     def evaluate(
         self,

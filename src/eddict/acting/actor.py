@@ -30,7 +30,7 @@ class ActorSettings:
         "uniform", "how skills are chosen: a name from `eddict list`, or module:Class"
     )
     skill_persistence: float = setting(0.0, "chance that an option keeps the last skill", 0, 1)
-    patience: int = setting(
+    max_stalls: int = setting(
         0, "stalled options in a row that end an episode of training; 0: none", 0
     )
     frontier_share: float = setting(0.5, "of training's options that the explorer chooses", 0, 0.95)

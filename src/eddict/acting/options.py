@@ -43,7 +43,7 @@ class Exploration(NamedTuple):
     shares: np.ndarray | float = 1.0  # [N]: the explorer's chance of choosing each option
     prior: Callable[[np.random.Generator, int], np.ndarray] | None = None  # by default the method's
     persistence: float = 0.0  # the chance that a skill from the prior is the same as the last
-    patience: int = 0  # options in a row that leave the code where it was, before it is `stuck`
+    max_stalls: int = 0  # options in a row that leave the code where it was, before it is `stuck`
 
 
 class OptionLoop(Stateful):
@@ -60,9 +60,9 @@ class OptionLoop(Stateful):
     def __init__(self, policy: Policy, exploration: Exploration, rng: np.random.Generator) -> None:
         method, spaces = policy.network.method, policy.network.spaces
         self._policy, self._rng = policy, rng
-        self._epsilons, explorer, self._shares, prior, self._persistence, patience = exploration
-        self._patience = patience if method.offset_dim else 0
-        self._stalls = np.zeros(len(self._epsilons), np.int64) if self._patience else None
+        self._epsilons, explorer, self._shares, prior, self._persistence, max_stalls = exploration
+        self._max_stalls = max_stalls if method.offset_dim else 0
+        self._stalls = np.zeros(len(self._epsilons), np.int64) if self._max_stalls else None
         self._prior = prior or method.draw
         self._drawn: np.ndarray | None = None
         if self._persistence:
@@ -71,12 +71,12 @@ class OptionLoop(Stateful):
         self._explorer = (explorer if np.any(self._shares) else Uniform)(
             method, len(self._epsilons)
         )
-        self.needs_codes = self._explorer.steers or bool(self._patience)
+        self.needs_codes = self._explorer.steers or bool(self._max_stalls)
 
     @property
     def stuck(self) -> np.ndarray | bool:
         """[N]: where no offset moves the agent any more, as when a body lies on its back."""
-        return False if self._stalls is None else self._stalls >= self._patience
+        return False if self._stalls is None else self._stalls >= self._max_stalls
 
     def begin(self, restart: np.ndarray, live: np.ndarray) -> Plan:
         rng, explorer, n = self._rng, self._explorer, len(live)

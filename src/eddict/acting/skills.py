@@ -45,7 +45,7 @@ def read_skill(method: Method, skill: Any) -> np.ndarray:
         return np.eye(count, dtype=np.float32)[given]
     if given.shape != (size,) or given.dtype.kind not in "iuf" or not np.isfinite(given).all():
         raise UsageError(f"a skill must be a direction of {size} finite numbers, not {skill!r}")
-    return method.skill_along(given / (np.linalg.norm(given) or 1)).astype(np.float32)
+    return (given * method.longest_offset / (np.linalg.norm(given) or 1)).astype(np.float32)
 
 
 def play_skills(

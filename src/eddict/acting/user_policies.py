@@ -136,6 +136,6 @@ class Reacher(UserPolicy):
             self._waypoint: np.ndarray = self._planner.waypoint(code[0])
         aim = code + self.GAIN * (self._waypoint - code)
         offset = aim - self._method.goal(code, 0 * code)
-        offset /= max(1.0, float(np.linalg.norm(offset)))
+        offset /= max(1.0, float(np.linalg.norm(offset)) / self._method.longest_offset)
         # With a whole option's time in hand the policy dawdles, so it is always half way through.
         return PolicyInput(offset, True, self._policy.steps // 2)

@@ -7,11 +7,14 @@ from eddict.exploring.graph import CodeGraph
 LOOKAHEAD = 0.5  # how far along the route a waypoint may be; farther ones cut corners into walls
 BACKWARDS = 10.0  # the cost of a move that was only ever made the other way, relative to its own
 PATIENCE = 4  # waypoints without progress, before the route counts as blocked
+PROGRESS = 0.1  # the least that counts, on the straight way
 BLOCKED = 2.0  # what a failure adds to the cost of entering each node of the failed leg
 
 
 class Planner:
-    def __init__(self, graph: CodeGraph, goal: np.ndarray) -> None:
+    def __init__(self, graph: CodeGraph, goal: np.ndarray, tries_straight: bool = False) -> None:
+        """On open ground the graph holds only a few of the ways, so straight on may be better."""
+        self._tries_straight = tries_straight
         self._graph, self._goal = graph, goal
         self._goal_node = graph.nearest(goal)
         lengths = np.linalg.norm(np.diff(graph.nodes[graph.edges], axis=1)[:, 0], axis=1)
@@ -27,10 +30,18 @@ class Planner:
 
     def reset(self) -> None:
         self._tolls = np.zeros(len(self._graph.nodes))
+        self._is_straight = self._tries_straight
         self._plan()
 
     def waypoint(self, code: np.ndarray) -> np.ndarray:
         """The code to head for from `code`."""
+        if self._is_straight:
+            distance = float(np.linalg.norm(self._goal - code))
+            self._stalled = (self._stalled + 1) * (distance > max(self._best - PROGRESS, LOOKAHEAD))
+            self._best = self._best if self._stalled else distance
+            if self._stalled < 2 * PATIENCE:  # a body needs time to turn
+                return self._goal
+            self._is_straight, self._best, self._stalled = False, np.inf, 0
         nodes, node = self._graph.nodes, self._graph.nearest(code)
         leg, length = [node], 0.0
         while (onward := self._next[leg[-1]]) >= 0 and length < LOOKAHEAD:

@@ -127,9 +127,10 @@ class Method:
         """How many there are, if `draw` gives one-hot skills; otherwise 0."""
         return 0
 
-    def skill_along(self, direction: np.ndarray) -> np.ndarray:
-        """The skill, as `draw` gives it, that users name by this [..., d] unit direction."""
-        return direction
+    @property
+    def longest_offset(self) -> float:
+        """In training. A skill that users name by a direction is this long."""
+        return 1.0
 
     @property
     def offset_dim(self) -> int:

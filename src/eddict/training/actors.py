@@ -60,7 +60,7 @@ class LocalActor(Actors):
             config.explorer,
             settings.frontier_share,
             persistence=settings.skill_persistence,
-            patience=settings.patience,
+            max_stalls=settings.max_stalls,
         )
         seed = Stream.ACTOR.of(config.run.seed, *key)
         self._actor = Actor(config.env, config.behaviour_policy, exploration, seed, config.workers)

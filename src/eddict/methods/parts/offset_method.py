@@ -51,8 +51,9 @@ class OffsetMethod(Method, ABC):
             offsets *= self.offset_stretch ** rng.random((n, 1), np.float32)
         return offsets
 
-    def skill_along(self, direction: np.ndarray) -> np.ndarray:
-        return self.offset_stretch * direction
+    @property
+    def longest_offset(self) -> float:
+        return self.offset_stretch
 
     def memory(self, n: int) -> Any:
         return jnp.zeros((n, self.code_dim))  # the goal of the running option

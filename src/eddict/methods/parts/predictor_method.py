@@ -85,7 +85,7 @@ class PredictorMethod(OffsetMethod):
             "hindsight": 0.08,
             "option_discount_rate": 0,
             "skill_persistence": 0.85,
-            "patience": 2,
+            "max_stalls": 2,
             "fade_steps": 30,
         },
     }
