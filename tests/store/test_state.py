@@ -63,4 +63,4 @@ def test_attributes_can_be_renamed_but_not_reshaped():
 
 def test_seeds_of_every_format_are_pooled():
     runs = [Run.read(str(v), FIXTURES / f"run_format_{v}") for v in range(1, FORMAT + 1)]
-    assert {group.label.partition(" at ")[0] for group in group_runs(runs)} == {"eddict"}
+    assert [group.label for group in group_runs(runs)] == ["eddict"]
