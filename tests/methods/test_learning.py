@@ -24,7 +24,7 @@ GOALS = {
     "rvic": (SKILLS, "train_accuracy", 3 / 16),
     "diayn": (SKILLS, "train_accuracy", 3 / 50),
     "metra": (MAZE, "episodic_coverage", 30),
-    "rnd": (MAZE, "episodic_coverage", 30),
+    "rnd": ({**MAZE, "frames": "2M"}, "episodic_coverage", 30),
     "curiosity_inverse": (MAZE, "episodic_coverage", 30),
     "curiosity_random": (MAZE, "episodic_coverage", 30),
     "ngu": (MAZE, "episodic_coverage", 30),

@@ -23,11 +23,13 @@ class Rnd(novelty.NoveltyMethod):
         "paper": novelty.UNSTANDARDISED | {"embedding_size": 512},
         "fast world": {
             "log_error": True,
+            "standardise": False,  # once the errors are even, that would blow up their noise
+            "reward_scale": 0.06,
             "normalise": False,  # running statistics would keep changing what the teacher says
             "replay_size": 65_536,  # or the student forgets the start, which is then new again
-            "sine_frequency": 8,
-            "action_entropy": 0.12,
-            "discount": 0.96,
+            "sine_frequency": 15,
+            "action_entropy": 0.1,
+            "discount": 0.93,
         },
     }
 
@@ -41,5 +43,9 @@ class Rnd(novelty.NoveltyMethod):
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         error = novelty.distillation_error(heads, unroll, self.sine_frequency)
         loss = unroll.mean(error)
-        bonus = jnp.log(error + 1e-12) if self.log_error else heads["scaler"](error, unroll.valid)
+        if self.log_error:
+            bonus = jnp.log(error + 1e-12)
+            bonus -= unroll.mean(bonus)
+        else:
+            bonus = heads["scaler"](error, unroll.valid)
         return self.lesson(unroll, bonus, loss, error=loss)
