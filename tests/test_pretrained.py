@@ -1,4 +1,5 @@
 import json
+import math
 import statistics
 from pathlib import Path
 
@@ -35,3 +36,15 @@ def test_a_shipped_eddict_still_steers():
     figures = eddict.load(ROOT / "pretrained/seaquest").evaluate(1, seed=7).figures()
     assert figures["steering"] > 0.7
     assert min(figures["position_r2"]) > 0.95
+
+
+@pytest.mark.parametrize(("body", "metres"), [("ant", 25), ("half_cheetah", 20)])
+def test_a_shipped_body_still_goes_far(body, metres):
+    pytest.importorskip("mujoco")
+    agent, env, ends = eddict.load(ROOT / "pretrained" / body), eddict.make_env(body), []
+    for seed, skill in enumerate(agent.sample_skills(5, seed=0)):
+        policy, obs = agent.skill(skill), env.reset(seed=seed)[0]
+        for _ in range(200):
+            obs, *_, info = env.step(policy(obs))
+        ends.append(math.hypot(*info["position"]))
+    assert statistics.median(ends) > metres
