@@ -15,6 +15,7 @@ from eddict.settings import setting
 
 STEP = 0.03  # about how far a code moves in one step
 LASTING_SCALE = 0.025  # of the rewards, since a lasting goal adds up so many more of them
+AT_GOAL = 3.0  # steps from a lasting goal, at which the reward for staying there is halved
 
 
 def masked_mean(values: jax.Array, where: jax.Array) -> jax.Array:
@@ -68,18 +69,20 @@ class OffsetMethod(Method, ABC):
     def score(self, codes: jax.Array, unroll: Unroll) -> Lesson:
         """Q's lesson from options that passed through [B, T + 1, d] `codes`. Its loss is 0."""
         goal = self._relabel(self.goal(codes[:, :1], unroll.record[:, :1]), codes, unroll)
-        miss = jnp.sum((goal - codes) ** 2, axis=-1)
-        if not self.squared_miss:  # a step then pays as much near the goal as far from it
-            miss = jnp.sqrt(miss) / STEP
+        squared = jnp.sum((goal - codes) ** 2, axis=-1)
+        distance = jnp.sqrt(squared) / STEP  # by this, a step pays as much near the goal as afar
+        miss = squared if self.squared_miss else distance
         elapsed = jnp.linspace(0, 1, unroll.steps + 1)[:, None]
         error = self.final_miss(codes[:, 0], unroll.at_end(codes), unroll)
         # Even a lasting goal ends with an option that was cut short.
         ends = unroll.last & ~unroll.valid[:, -1:] if self.lasting_goal else unroll.last
         # The dense rewards sum to the sparse one plus the first miss, which no action changes.
         reward = -jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last
+        if self.lasting_goal:  # progress alone pays the same for a near goal however late it comes
+            reward = LASTING_SCALE * (reward + AT_GOAL / (AT_GOAL + distance[:, 1:]))
         return Lesson(
             condition=self._condition(goal, codes, elapsed),
-            reward=LASTING_SCALE * reward if self.lasting_goal else reward,
+            reward=reward,
             continuation=(1 - self.option_discount_rate) * ~ends,
             loss=jnp.zeros(()),
             metrics={"code_error": code_error(error, self.code_dim)},
