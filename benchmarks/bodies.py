@@ -3,23 +3,38 @@
 import json
 from pathlib import Path
 
+import gymnasium
 import numpy as np
-from common import SEEDS, cli, header, main, row, spread
+from common import header, main, row, spread
+from matplotlib.figure import Figure
 
 import eddict
 
-MINUTES = {"ant": 30, "half_cheetah": 15}
+SEEDS = (1, 2, 3)
+FOLDER = Path("runs/bodies")
+BUDGETS = {"ant": {"frames": "2.2M"}, "half_cheetah": {"frames": "1.5M"}}
+RIVAL_BUDGET = {"frames": "1M"}
 RIVALS = ("eddict_delta", "metra", "diayn", "rnd")
 CONTROLS = ("random", "random_held")
 GOALS, GOAL_RANGE, GOAL_RADIUS = 50, 15.0, 1.0  # metres
 
+_WITH_X = {"env_kwargs": {"exclude_current_positions_from_observation": False}}
+OTHERS = {
+    "Hopper-v5": {"position": "positions:along_x", **_WITH_X},
+    "Walker2d-v5": {"position": "positions:along_x", **_WITH_X},
+    "shimmy:dm_control/point_mass-easy-v0": {"position": "positions:point_mass"},
+    "shimmy:dm_control/reacher-easy-v0": {"position": "positions:finger_tip"},
+    "Pendulum-v1": {"position": "positions:pendulum"},
+}
 
-def _run(env: str, method: str, seed: int, learner: str = "actor_critic") -> tuple[Path, dict]:
-    folder = Path("runs/bodies", f"{env}-{method}-{learner}-seed{seed}")
-    budget = "--frames 1" if method in CONTROLS else f"--minutes {MINUTES[env]}"
-    flags = f"--env {env} --method {method} --learner {learner} --seed {seed} {budget}"
-    cli("train --quiet --out", folder, flags)
-    return folder, json.loads((folder / "summary.json").read_text())
+
+def run(env: str, method: str = "eddict", seed: int = 1, **settings: object) -> eddict.Agent:
+    if method in CONTROLS:
+        settings |= {"frames": 1, "minutes": 0}
+    name = "-".join([env.rpartition("/")[2], method, f"seed{seed}"]).replace(":", "-")
+    if "learner" in settings:
+        name += f"-{settings['learner']}"
+    return eddict.train(env, method=method, seed=seed, out=FOLDER / name, quiet=True, **settings)
 
 
 def share_reached(agent: eddict.Agent) -> float:
@@ -35,34 +50,113 @@ def share_reached(agent: eddict.Agent) -> float:
 
 
 def walking() -> None:
-    header("Body", "Million steps", "Policy coverage", "Lowest R²", "Goals reached")
-    for env in MINUTES:
-        folders, summaries = zip(*(_run(env, "eddict", seed) for seed in SEEDS), strict=True)
+    header("Body", "Minutes", "Policy coverage", "Lowest R²", "Steering", "Goals reached")
+    for env, budget in BUDGETS.items():
+        agents = [run(env, seed=seed, **budget) for seed in SEEDS]
+        summaries = [agent.summary for agent in agents]
         row(
             f"`{env}`",
-            spread([s["train_frames"] / 1e6 for s in summaries], 1),
+            spread([s["train_seconds"] / 60 for s in summaries], 0),
             spread([s["policy_coverage"] for s in summaries], 0),
             spread([min(s["position_r2"]) for s in summaries]),
-            spread([share_reached(eddict.load(f)) for f in folders], 2) if env == "ant" else "-",
+            spread([s["steering"] for s in summaries], 2),
+            spread([*map(share_reached, agents)], 2) if env == "ant" else "-",
         )
 
 
-def _coverage(methods: tuple[str, ...], learners: tuple[str, ...]) -> None:
-    header("Method", "Learner", *MINUTES)
-    for method in methods:
-        for learner in learners:
-            runs = [[_run(env, method, seed, learner)[1] for seed in SEEDS] for env in MINUTES]
-            row(method, learner, *(spread([s["policy_coverage"] for s in r], 0) for r in runs))
-
-
 def controls() -> None:
-    """With real-valued actions, and with those of the list."""
-    _coverage(CONTROLS, ("actor_critic", "q_lambda"))
+    header("Method", "Learner", *BUDGETS)
+    for method in CONTROLS:
+        for learner in ("actor_critic", "q_lambda"):
+            summaries = (run(env, method, learner=learner).summary for env in BUDGETS)
+            row(method, learner, *(s["policy_coverage"] for s in summaries))
 
 
 def rivals() -> None:
-    _coverage(RIVALS, ("actor_critic",))
+    """On the ant, with one seed. It also draws the curves."""
+    agents = {"eddict": run("ant", **BUDGETS["ant"])}
+    agents |= {method: run("ant", method, **RIVAL_BUDGET) for method in RIVALS}
+    figure = Figure((9, 3.4), layout="constrained")
+    by_steps, by_time = figure.subplots(1, 2, sharey=True)
+    header("Method", "Million steps", "Minutes", "Policy coverage")
+    for method, agent in agents.items():
+        lines = [line for line in agent.metrics if line.get("policy_coverage")]
+        curve = [(m["frames"] / 1e6, m["seconds"] / 60, m["policy_coverage"]) for m in lines]
+        steps, minutes, cells = np.transpose(curve)
+        by_steps.plot(steps, cells, "o-", label=method)
+        by_time.plot(minutes, cells, "o-")
+        nearest = abs(steps - 1).argmin()
+        row(
+            f"`{method}`",
+            f"{steps[nearest]:.2f}",
+            f"{minutes[nearest]:.0f}",
+            f"{cells[nearest]:.0f}",
+        )
+    for method, style in zip(CONTROLS, (":", "--"), strict=True):
+        cells = run("ant", method, learner="actor_critic").summary["policy_coverage"]
+        by_steps.axhline(cells, color="grey", linestyle=style, label=method)
+        by_time.axhline(cells, color="grey", linestyle=style)
+    by_steps.set(xlabel="million steps", ylabel="policy coverage")
+    by_time.set(xlabel="minutes of training")
+    figure.legend(loc="outside right", frameon=False)
+    figure.savefig(Path(__file__).parents[1] / "docs/media/ant-rivals.png")
+
+
+def others() -> None:
+    """Environments that no setting was chosen on."""
+    header("Environment", "Minutes", "Lowest R²", "`eddict`", *CONTROLS)
+    for env, settings in OTHERS.items():
+        own, *controls = (
+            run(env, method, frames="300k", **settings).summary for method in ("eddict", *CONTROLS)
+        )
+        coverages = (f"{s['episodic_coverage']:.1f}" for s in (own, *controls))
+        row(env, f"{own['train_seconds'] / 60:.1f}", f"{min(own['position_r2']):.2f}", *coverages)
+
+
+def disguised_ant() -> gymnasium.Env:
+    """Its entries are shuffled among 16 of noise, and each is scaled by 0.001 to 1,000."""
+    env, rng = eddict.make_env("ant"), np.random.default_rng(0)
+    order, scales = rng.permutation(29 + 16), 10 ** rng.uniform(-3, 3, 29 + 16)
+
+    def disguise(obs: np.ndarray) -> np.ndarray:
+        return np.r_[obs, env.np_random.standard_normal(16)][order] * scales
+
+    space = gymnasium.spaces.Box(-np.inf, np.inf, order.shape, np.float64)
+    return gymnasium.wrappers.TransformObservation(env, disguise, space)
+
+
+def policy_coverage(agent: eddict.Agent, env: gymnasium.Env) -> int:
+    cells = set()
+    for seed, skill in enumerate(agent.sample_skills(48, seed=0)):
+        policy, (obs, _) = agent.skill(skill), env.reset(seed=seed)
+        for _ in range(200):
+            obs, *_, info = env.step(policy(obs))
+            cells.add(tuple(np.floor(info["position"])))
+    return len(cells)
+
+
+def disguise() -> None:
+    header("Observation", "Policy coverage", "Lowest R²")
+    agent = run("bodies:disguised_ant", position="position", **RIVAL_BUDGET)
+    r2 = min(agent.summary["position_r2"])
+    row("Shuffled, rescaled and noisy", policy_coverage(agent, disguised_ant()), f"{r2:.3f}")
+
+
+def fetch() -> None:
+    """It needs MuJoCo 3.3, the last on which FetchReach starts."""
+    name = "gymnasium_robotics:FetchReach-v4"
+    agent = run(name, code_dim=3, position="positions:gripper", frames="200k")
+    env, successes = eddict.make_env(name), []
+    for seed in range(100):
+        obs, is_over = env.reset(seed=seed)[0], False
+        policy = agent.reacher(obs["desired_goal"])
+        while not is_over:
+            obs, _, _, is_over, info = env.step(policy(obs))
+        successes.append(info["is_success"])
+    header("Minutes", "Lowest R²", "Goals solved at the end of the episode")
+    summary = agent.summary
+    row(f"{summary['train_seconds'] / 60:.1f}", min(summary["position_r2"]), np.mean(successes))
 
 
 if __name__ == "__main__":
-    main(walking, controls, rivals)
+    main(walking, controls, rivals, others, disguise, fetch)

@@ -20,3 +20,22 @@ def mountain_car(env, obs, info):
 def pendulum(env, obs, info):
     """Angle and angular velocity, each in 20 cells."""
     return 10 * np.arctan2(obs[1], obs[0]) / np.pi, 10 * obs[2] / 8.001
+
+
+def along_x(env, obs, info):
+    return env.unwrapped.data.qpos[0]
+
+
+def point_mass(env, obs, info):
+    """dm_control's arena is 0.6 m wide: 20 cells."""
+    return env.unwrapped.physics.named.data.geom_xpos["pointmass", :2] / 0.03
+
+
+def finger_tip(env, obs, info):
+    """dm_control's arm reaches over 0.48 m: 20 cells."""
+    return env.unwrapped.physics.named.data.geom_xpos["finger", :2] / 0.024
+
+
+def gripper(env, obs, info):
+    """Cells of 5 cm, which is also how near a goal counts as reached."""
+    return obs["achieved_goal"] / 0.05

@@ -1,5 +1,7 @@
+from .acting.vector_policy import VectorPolicy as VectorPolicy
 from .agent import Agent as Agent
 from .envs.catalog import make_env as make_env
+from .envs.jax.protocol import JaxEnv as JaxEnv
 from .errors import RunError as RunError
 from .errors import UsageError as UsageError
 from .reporting.export import report as report
@@ -8,3 +10,5 @@ from .skill_actions import SkillActions as SkillActions
 from .store.loading import load as load
 from .studies.study import study as study
 from .training.train import train as train
+from .wrappers import CodeObservation as CodeObservation
+from .wrappers import IntrinsicBonus as IntrinsicBonus

@@ -3,9 +3,12 @@
 import contextlib
 import dataclasses
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,12 +17,14 @@ from eddict.acting.evaluation import Evaluation
 from eddict.acting.evaluator import Evaluator
 from eddict.acting.options import Exploration
 from eddict.acting.policy import Policy
+from eddict.acting.rewards import intrinsic_reward
 from eddict.acting.skills import play_skills, read_skill, sample_skills, skill_size
 from eddict.acting.steering import measure_steering
 from eddict.acting.user_policies import AgentParts, ExploringPolicy, Option, Reacher, Skill
 from eddict.envs.catalog import check_names, override, specify
 from eddict.envs.identity import Identity
 from eddict.envs.interface import Interface
+from eddict.envs.jax.conversion import to_frames
 from eddict.envs.spec import EnvSettings, EnvSpec
 from eddict.errors import UsageError
 from eddict.exploring.explorer import Explorer
@@ -32,13 +37,16 @@ from eddict.learning.offsets import draw_offsets
 from eddict.seeds import Stream
 from eddict.settings import Setting
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 EPISODES = Setting("episodes", int, "whole episodes in the final evaluation", 1, 100_000)
 SEED = Setting("seed", int, "the source of all randomness", 0)
 _SKILLS = Setting("n", int, "how many skills to sample", 0, 10**7)
 _EPSILON = Setting("epsilon", float, "the chance of a random action", 0, 1)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Agent:
     """Weights, and all that is needed to use them. `eddict.train` and `eddict.load` return one.
 
@@ -50,12 +58,23 @@ class Agent:
     seed: int
     frames: int  # of training
     explore: str  # the explorer that it was trained with, and uses unless told otherwise
-    interface: Interface = field(repr=False)
-    policy: Policy = field(repr=False)
-    weights: Weights = field(repr=False)
-    graph: CodeGraph | None = field(repr=False)
-    eval_episodes: int = field(default=20, repr=False)  # of its run's final evaluation
-    own_explorer: type[Explorer] | None = field(default=None, repr=False)  # if that is users' code
+    interface: Interface
+    policy: Policy
+    weights: Weights
+    graph: CodeGraph | None
+    eval_episodes: int = 20  # of its run's final evaluation
+    own_explorer: type[Explorer] | None = None  # if that is users' code
+    # Of the run, on the agent that `train` returns. One that was stopped has no summary.
+    folder: Path | None = None
+    metrics: list[dict[str, Any]] = field(default_factory=list)
+    summary: dict[str, Any] | None = None
+
+    def __repr__(self) -> str:
+        codes = f", codes of size {self.offset_dim}" if self.offset_dim else ""
+        return (
+            f"<Agent: {self.method} on {self.env.env} ({self.env.obs}), seed {self.seed}, "
+            f"{self.frames:,} frames{codes}>"
+        )
 
     @property
     def offset_dim(self) -> int:
@@ -81,11 +100,45 @@ class Agent:
         for start in range(0, max(n, 1), size):
             chunk = observations.convert([array[start : start + size] for array in arrays])
             padded.reshape(size, -1)[: len(chunk)] = chunk
-            codes = self.policy.encode(self.weights, padded)
-            if codes is None:
-                raise UsageError(f"{self.method} learns no map, so it has no codes")
-            pieces.append(np.asarray(codes)[: len(chunk), 0])
+            pieces.append(np.asarray(self._encode_frames(padded))[: len(chunk), 0])
         return np.concatenate(pieces).reshape(*batch_shape, pieces[0].shape[1])
+
+    @functools.cached_property
+    def encoder(self) -> Callable[[Any], jax.Array]:
+        """`encode` as a pure JAX function, for `jit`, `vmap` and `grad`. It checks only shapes."""
+        self._need_ready()
+        spaces = self.policy.network.spaces
+
+        def encoder(obs: Any) -> jax.Array:
+            frames = to_frames(self.interface.observations, obs)
+            codes = self._encode_frames(frames.reshape(-1, spaces.stack, *spaces.frame_shape))
+            return codes.reshape(*frames.shape[:-1], codes.shape[-1])
+
+        return encoder
+
+    def intrinsic_reward(
+        self, obs: Any, action: ArrayLike, next_obs: Any, skill: ArrayLike | None = None
+    ) -> np.ndarray:
+        """What the method pays for one step, or [...] for a batch of steps. It learns nothing.
+
+        A `skill` is one for all steps or one for each. Without it, a method whose skills are
+        directions or offsets pays the distance that the code moves.
+        """
+        if not self.policy.network.method.learns or self.policy.network.method.reads_reward:
+            raise UsageError(f"{self.method} has no intrinsic reward")
+        return intrinsic_reward(self._parts, obs, action, next_obs, skill)
+
+    def plot(self, observations: Any = None) -> "Figure":
+        """The map, with the path of a sequence of `observations` on it."""
+        from eddict.map_figure import map_figure  # Matplotlib is slow to import
+
+        if observations is None and self.graph is None:
+            raise UsageError("this agent has no graph of its map to draw; give it observations")
+        path = None if observations is None else np.atleast_2d(self.encode(observations))
+        if path is not None and (path.ndim > 2 or not len(path)):
+            raise UsageError(f"a path is one sequence of observations, not {path.shape[:-1]}")
+        nodes = self.graph.nodes if self.graph else None
+        return map_figure(f"{self.method} on {self.env.env}", nodes, path)
 
     def option(self, offset: ArrayLike) -> Option:
         """The policy that moves the code by `offset`, from the first observation it is given.
@@ -193,6 +246,11 @@ class Agent:
         if not skill_size(method := self.policy.network.method):
             raise UsageError(f"{self.method} has no skills")
         return method
+
+    def _encode_frames(self, frames: Any) -> jax.Array:
+        if (codes := self.policy.encode(self.weights, frames)) is None:
+            raise UsageError(f"{self.method} learns no map, so it has no codes")
+        return codes
 
     def _complete(
         self, frames: np.ndarray | None, columns: list[int], values: np.ndarray

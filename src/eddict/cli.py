@@ -121,12 +121,13 @@ def _check(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
 
 
 def _list(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
-    """List the methods, the explorers, the presets and the environments."""
+    """List the methods, explorers, presets, environments and pretrained agents."""
     parse(parser, argv, ["--help"])
 
     from eddict.envs import catalog
     from eddict.envs.atari import game as atari
     from eddict.envs.atari import positions
+    from eddict.store import pretrained
 
     presets = {"fast": "our best settings (the default)", "paper": "the published settings"}
     tables = {
@@ -138,8 +139,12 @@ def _list(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
     for title, table in tables.items():
         yield from (title, *(f"  {name:19}{about}" for name, about in table.items()), "")
     games = " ".join(game + "*" * (game in positions.POSITION_BYTES) for game in atari.games())
-    yield "Atari games (*: coverage is measured)"
-    yield textwrap.fill(games, 80, initial_indent="  ", subsequent_indent="  ")
+    lists = {
+        "Atari games (*: coverage is measured)": games,
+        "\nPretrained agents": " ".join(pretrained.names()),
+    }
+    for title, names in lists.items():
+        yield from (title, textwrap.fill(names, 80, initial_indent="  ", subsequent_indent="  "))
 
 
 _COMMANDS: dict[str, Callable[[argparse.ArgumentParser, Sequence[str]], Lines]] = {

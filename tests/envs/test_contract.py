@@ -21,7 +21,7 @@ ALL, NONE, MIDDLE = np.ones(3, bool), np.zeros(3, bool), np.array([False, True, 
 
 @dataclasses.dataclass(frozen=True)
 class Tally:
-    """A `JaxEnv` whose state is nothing like its observation."""
+    """A `ScanEnv` whose state is nothing like its observation."""
 
     def reset(self, key, n):
         return {"counts": jnp.zeros((n, 9), int), "salt": (jax.random.uniform(key, (n,)),)}
@@ -49,6 +49,7 @@ def spec_of(name):
         "maze": {"env": "u_maze"},
         "ram": {"env": "seaquest", "obs": "ram"},
         "pixels": {"env": "seaquest"},
+        "user's JAX": {"env": "jax_toys:Field", "position": "place"},
         "user": {"env": "toys:SavedLine", "position": "x"},
     }
     if name == "half_cheetah":
@@ -65,7 +66,7 @@ def same(a, b):
     return jax.tree.all(jax.tree.map(np.array_equal, (a.unroll, a.truth), (b.unroll, b.truth)))
 
 
-SAVED = ["maze", "tally", "ram", "pixels", "user", "point_mass", "half_cheetah"]
+SAVED = ["maze", "tally", "ram", "pixels", "user", "user's JAX", "point_mass", "half_cheetah"]
 
 
 @pytest.mark.parametrize("name", [*SAVED, "maze in workers"])

@@ -17,7 +17,7 @@ def test_an_agent_of_format_1_still_maps_and_acts_as_it_did():
     assert agent.reacher(states[1])(states[0]) in range(9)
 
 
-def test_an_agent_that_warm_uped_in_0_2_0_still_maps_and_acts_as_it_did():
+def test_an_agent_that_warmed_up_in_0_2_0_still_maps_and_acts_as_it_did():
     agent = eddict.load(FIXTURES / "run_0.2.0")
     states = (np.arange(8 * 128).reshape(8, 128) * 7 % 251).astype(np.uint8)
     np.testing.assert_allclose(agent.encode(states[0]), 0.6335, atol=1e-4)

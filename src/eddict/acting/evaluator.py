@@ -52,7 +52,7 @@ class Evaluator(Stateful):
         self._scattered = spec.scatter(self._rng, SCATTERED) if spec.scatter else None
         dim = self._method.offset_dim
         uses = 2 if dim and (explorer.steers or spec.endless) else 1
-        self._envs = min(max(copies // uses, 1), ENVS) if spec.family == "gymnasium" else ENVS
+        self._envs = min(max(copies // uses, 1), ENVS) if spec.needs_worker else ENVS
         n = uses * self._envs
         self._explores = np.arange(n) < self._envs
         prior = functools.partial(draw_offsets, dim=dim) if dim else None

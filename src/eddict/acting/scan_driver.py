@@ -10,7 +10,8 @@ import numpy as np
 from eddict.acting.driver import Rollout
 from eddict.acting.options import Plan
 from eddict.acting.policy import Policy, select
-from eddict.envs.jax.protocol import JaxEnv
+from eddict.envs.jax.protocol import ScanEnv
+from eddict.errors import UsageError
 from eddict.learning.network import Weights
 from eddict.learning.unroll import Array, Feedback, Unroll
 from eddict.stateful import Stateful
@@ -25,14 +26,14 @@ class _Carry(NamedTuple):
 @jax.jit(static_argnums=(0, 1, 2, 3))
 def _play(
     policy: Policy,
-    env: JaxEnv,
+    env: ScanEnv,
     truth: bool,
     wants_codes: bool,
     weights: Weights,
     carry: _Carry,
     plan: Plan,
     seed: Array,
-) -> tuple[_Carry, Unroll, Any, Array | None]:
+) -> tuple[_Carry, Unroll, Array, Any, Array | None]:
     def look(state: Any) -> Any:
         return env.observe(state), env.ground_truth(state) if truth else None
 
@@ -51,7 +52,8 @@ def _play(
     later, *played = jax.tree.map(lambda x: x.swapaxes(0, 1), steps)
     frames, truths = jax.tree.map(lambda x, xs: jnp.hstack([x[:, None], xs]), look(first), later)
     codes = policy.encode(weights, frames) if wants_codes else None
-    return carry, Unroll(frames, *played), truths, codes
+    is_finite = jnp.isfinite(frames).all() & jnp.isfinite(played[-1].reward).all()
+    return carry, Unroll(frames, *played), is_finite, truths, codes
 
 
 class ScanDriver(Stateful):
@@ -59,7 +61,7 @@ class ScanDriver(Stateful):
 
     def __init__(
         self,
-        env: JaxEnv,
+        env: ScanEnv,
         policy: Policy,
         n: int,
         seed: np.random.SeedSequence,
@@ -77,9 +79,14 @@ class ScanDriver(Stateful):
 
     def play(self, weights: Weights, plan: Plan) -> Rollout:
         seed = self._rng.integers(2**32, size=2, dtype=np.uint32)
-        self._carry, *played = self._play(weights, self._carry, plan, seed)
-        unroll, truth, codes = jax.tree.map(np.asarray, played)
-        return Rollout(unroll, plan, np.asarray(self._carry.over), truth, codes)
+        self._carry, unroll, is_finite, *seen = self._play(weights, self._carry, plan, seed)
+        # The frames, the actions and the method's record stay on the device, for its replay.
+        valid, feedback, truth, codes, over, is_finite = jax.device_get(
+            (unroll.valid, unroll.feedback, *seen, self._carry.over, is_finite)
+        )
+        if not is_finite:
+            raise UsageError("the simulation blew up: an observation or a reward is not finite")
+        return Rollout(unroll._replace(valid=valid, feedback=feedback), plan, over, truth, codes)
 
     def close(self) -> None:
         pass

@@ -193,7 +193,7 @@ def measure_steering(
         return None
     rng = np.random.default_rng(seed)
     make = functools.partial(simulator.make, truth=True)
-    with remote(make, spec.settings.env_timeout) if spec.family == "gymnasium" else make() as env:
+    with remote(make, spec.settings.env_timeout) if spec.needs_worker else make() as env:
         game = Game(spec, env, seed=int(rng.integers(2**31)))
         trials = Walk(game, spec, policy.steps, rng).trials()
         if len(trials) < MIN_TRIALS:

@@ -24,13 +24,21 @@ class AgentParts:
     weights: Weights
     interface: Interface
 
+    def frames(self, obs: Any) -> tuple[tuple[int, ...], np.ndarray]:
+        """The batch shape of some observations, and their [n, stack, ...] frames."""
+        spaces, observations = self.policy.network.spaces, self.interface.observations
+        batch_shape, arrays = observations.find(obs)
+        return batch_shape, observations.convert(arrays).reshape(
+            -1, spaces.stack, *spaces.frame_shape
+        )
+
 
 class UserPolicy(ABC):
     """Plays one environment, in options that its subclass chooses."""
 
     def __init__(self, parts: AgentParts, seed: int | None = 0) -> None:
         self._rng = np.random.default_rng(seed)
-        self._policy, self._weights = parts.policy, parts.weights
+        self.parts, self._policy, self._weights = parts, parts.policy, parts.weights
         self._interface = parts.interface
         self._method, self._spaces = self._policy.network.method, self._policy.network.spaces
         self._first_memory = self._method.memory(1)
@@ -44,11 +52,15 @@ class UserPolicy(ABC):
         """The action obeys an `action_mask` in `info`, or in a Dict observation."""
         frames = self._interface.observations.convert_one(obs)
         frames = frames.reshape(1, self._spaces.stack, *self._spaces.frame_shape)
-        allowed = self._interface.actions.allowed(obs, info)
-        given = self._input(frames).under(None if allowed is None else allowed[None], self._rng)
+        given = self.advance(frames, self._interface.actions.allowed(obs, info))
         actions, _, self._memory = self._policy.decide(self._weights, self._memory, frames, given)
-        self._steps += 1
         return self._interface.actions.decode(np.asarray(actions)[0].tolist())
+
+    def advance(self, frames: np.ndarray, allowed: np.ndarray | None) -> PolicyInput:
+        """All of a step but the network's part."""
+        given = self._input(frames).under(None if allowed is None else allowed[None], self._rng)
+        self._steps += 1
+        return given
 
     @abstractmethod
     def _input(self, frames: np.ndarray) -> PolicyInput:
@@ -134,7 +146,8 @@ class Reacher(UserPolicy):
         code = self._encode(frames)
         if self._steps % self.LEG_STEPS == 0:
             self._waypoint: np.ndarray = self._planner.waypoint(code[0])
-        aim = code + self.GAIN * (self._waypoint - code)
+        gain = 1.0 if self._method.longest_offset > 1 else self.GAIN  # that one is paid to arrive
+        aim = code + gain * (self._waypoint - code)
         offset = aim - self._method.goal(code, 0 * code)
         offset /= max(1.0, float(np.linalg.norm(offset)) / self._method.longest_offset)
         # With a whole option's time in hand the policy dawdles, so it is always half way through.

@@ -31,19 +31,40 @@ class Actions:
     def decode(self, action: int | list[float]) -> Any:
         """The environment's own action for an index into the list, or for a vector."""
         if isinstance(action, list):
-            low, high = self._bounds
-            share = (np.array(action) + 1) / 2
-            scaled = np.minimum(np.maximum((1 - share) * low + share * high, low), high)
-            return scaled.astype(self.dtype).reshape(self.shape)
+            return self.scale(np.array(action)).astype(self.dtype).reshape(self.shape)
         if not self.table:
             return self.first + action
         return np.array(self.table[action], self.dtype).reshape(self.shape)
 
+    def encode(self, actions: Any, as_vectors: bool) -> np.ndarray:
+        """The inverse of `decode`, for [..., *shape] actions. One not listed gets the nearest."""
+        given = np.asarray(actions)
+        batch_shape = given.shape[: given.ndim - len(self.shape)]
+        if given.shape != batch_shape + self.shape or given.dtype.kind not in "biuf":
+            raise UsageError(f"an action must be numbers of shape {self.shape}, not {actions!r}")
+        if not self.table:
+            if not np.isin(given - self.first, np.arange(self.count)).all():
+                raise UsageError(
+                    f"an action must be from {self.first} to {self.first + self.count - 1}"
+                )
+            return (given - self.first).astype(np.int32)
+        flat = given.reshape(*batch_shape, len(self.table[0])).astype(np.float64)
+        if as_vectors:
+            return self._unscale(flat).astype(np.float32)
+        return np.sum((flat[..., None, :] - self.table) ** 2, axis=-1).argmin(-1).astype(np.int32)
+
+    def scale(self, vectors: Any) -> Any:
+        """From [..., size] vectors in [-1, 1], NumPy or JAX, to within the bounds."""
+        (low, high), share, xp = self._bounds, (vectors + 1) / 2, vectors.__array_namespace__()
+        return xp.minimum(xp.maximum((1 - share) * low + share * high, low), high)
+
     def vectors(self) -> tuple[tuple[float, ...], ...]:
         """The listed actions of a continuous space, scaled to [-1, 1]."""
+        return tuple(map(tuple, self._unscale(np.array(self.table)).round(3).tolist()))
+
+    def _unscale(self, actions: np.ndarray) -> np.ndarray:
         low, high = self._bounds
-        scaled = (2 * np.array(self.table) - low - high) / np.where(high > low, high - low, 1)
-        return tuple(map(tuple, scaled.round(3).tolist()))
+        return (2 * actions - low - high) / np.where(high > low, high - low, 1)
 
     @functools.cached_property
     def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
@@ -52,11 +73,9 @@ class Actions:
 
     def allowed(self, obs: Any, info: Mapping[str, Any] | None) -> np.ndarray | None:
         """bool [count], if the info or a Dict observation has an `action_mask`."""
-        mask = (info or {}).get("action_mask")
-        if mask is None and (
-            not isinstance(obs, Mapping) or (mask := obs.get("action_mask")) is None
-        ):
-            return None
+        return None if (mask := find_mask(obs, info)) is None else self.allowed_by(mask)
+
+    def allowed_by(self, mask: Any) -> np.ndarray:
         flags = np.hstack(mask) != 0 if isinstance(mask, tuple | list) else np.ravel(mask) != 0
         if len(flags) != (size := self._mask_entries.max() + 1):
             raise UsageError(f"action_mask must have {size} entries, not {len(flags)}")
@@ -73,6 +92,11 @@ class Actions:
         )
         counts = levels.max(0) + 1
         return levels + counts.cumsum() - counts
+
+
+def find_mask(obs: Any, info: Mapping[str, Any] | None) -> Any:
+    mask = (info or {}).get("action_mask")
+    return obs.get("action_mask") if mask is None and isinstance(obs, Mapping) else mask
 
 
 def obey_mask(actions: Any, allowed: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -8,7 +8,7 @@ import gymnasium
 from eddict import user_code
 from eddict.envs.atari import game as atari
 from eddict.envs.external import reading as external
-from eddict.envs.external.builder import Builder, registered
+from eddict.envs.external.builder import Builder, is_jax_name, registered
 from eddict.envs.interface import Interface
 from eddict.envs.mujoco import bodies, point_mass
 from eddict.envs.spec import Env, EnvSettings, EnvSpec
@@ -47,7 +47,8 @@ def specify(
 
 def resolve(values: Mapping[str, Any], task: bool = False) -> tuple[str, EnvSettings]:
     """The kind of environment, and its settings under its one name. It builds nothing."""
-    if isinstance(values.get("env"), gymnasium.Env | gymnasium.vector.VectorEnv):
+    given = values.get("env")
+    if isinstance(given, tuple) or (hasattr(given, "step") and not isinstance(given, type)):
         raise UsageError("training needs many environments: pass a function that makes one")
     labels = {n: user_code.label(values[n]) for n in ("env", "position") if _code(values, n)}
     values = {**values, **labels}
@@ -63,7 +64,7 @@ def resolve(values: Mapping[str, Any], task: bool = False) -> tuple[str, EnvSett
     if game := _game(name):
         values = {**game, **values, "env": game["env"]}
         return "atari", _settings(values, "sticky_actions", "hide_score", "env_kwargs")
-    if user_code.is_code(name) or registered(name):
+    if user_code.is_code(name) or is_jax_name(name) or registered(name):
         own = ("env_kwargs", "position", "cell_size", "episode_steps")
         return "gymnasium", _settings(values, *own)
     ids = [env_id for env_id in gymnasium.registry if registered(env_id)]

@@ -4,7 +4,7 @@ import functools
 import math
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -64,15 +64,22 @@ class Entry:
             return f"{_name(self.path)} as a {'x'.join(map(str, self.image_size))} image"
         return f"{_name(self.path)} as {self.size} {'one-hot ' * bool(self.categories)}numbers"
 
-    def find(self, obs: Any) -> np.ndarray:
-        """Its checked [..., *shape] array in an observation, or in a batch of them."""
+    def look_up(self, obs: Any, as_array: Callable[[Any], Any]) -> Any:
+        """Its [..., *shape] array in an observation, or in a batch of them."""
         try:
-            array = np.asarray(functools.reduce(operator.getitem, self.path, obs))
-        except (KeyError, IndexError, TypeError, ValueError):
+            array = as_array(functools.reduce(operator.getitem, self.path, obs))
+        except (KeyError, IndexError, TypeError, ValueError) as error:
+            if "Tracer" in type(error).__name__:
+                raise UsageError("under JAX's transformations, use agent.encoder") from None
             raise UsageError(f"{_name(self.path)} is missing, or is not an array") from None
         if array.shape[array.ndim - len(self.shape) :] != self.shape:
-            problem = f"must have shape {self.shape}, not {array.shape}"
-        elif array.dtype.kind not in "biuf":
+            raise UsageError(f"{_name(self.path)} must have shape {self.shape}, not {array.shape}")
+        return array
+
+    def find(self, obs: Any) -> np.ndarray:
+        """The same in NumPy, with its values checked."""
+        array = self.look_up(obs, np.asarray)
+        if array.dtype.kind not in "biuf":
             problem = f"must hold numbers, not {array.dtype}"
         elif array.dtype.kind == "f" and not np.isfinite(array).all():
             problem = "holds NaN or infinity"

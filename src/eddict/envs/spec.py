@@ -13,7 +13,7 @@ from eddict.envs.interface import Interface
 from eddict.settings import Json, setting
 
 if TYPE_CHECKING:
-    from eddict.envs.jax.protocol import JaxEnv
+    from eddict.envs.jax.protocol import ScanEnv
 
 Env = gymnasium.Env[Any, Any]
 
@@ -138,7 +138,7 @@ class EnvSpec:
     simulator: Simulator
     make_env: Callable[[], Env]  # as its users meet it
     protocol: str  # one line for people
-    jax_env: "JaxEnv | None" = None  # the same as pure functions, which need no workers
+    jax_env: "ScanEnv | None" = None  # the same as pure functions, which need no workers
     action_repeat: int = 1  # frames per step
     option_steps: int = 20  # the K that code error is defined for
     eval_epsilon: float = 0.01
@@ -153,6 +153,11 @@ class EnvSpec:
     @property
     def interface(self) -> Interface:
         return self.identity.interface
+
+    @property
+    def needs_worker(self) -> bool:
+        """Whether it is a user's code that may crash or hang, and so never runs in this process."""
+        return self.family == "gymnasium" and not self.jax_env
 
     def with_real_actions(self) -> "EnvSpec":
         """For an environment whose actions are continuous."""

@@ -56,7 +56,7 @@ def random_play(
 def play_at_random(spec: EnvSpec, steps: int, seconds: float = math.inf) -> Trial:
     """Up to `steps` steps, within about `seconds`."""
     play = functools.partial(_trial, spec.simulator.make, spec.spaces, steps, seconds)
-    return call_in_worker(play, spec.settings.env_timeout) if spec.family == "gymnasium" else play()
+    return call_in_worker(play, spec.settings.env_timeout) if spec.needs_worker else play()
 
 
 def _trial(make: Callable[[], Env], spaces: Spaces, steps: int, seconds: float) -> Trial:

@@ -122,6 +122,10 @@ class Method:
         """The [B, S, d] codes of S consecutive observations, if the method learns a map."""
         return None
 
+    def step_reward(self, heads: Heads, unroll: Unroll, features: jax.Array) -> jax.Array:
+        """[B] intrinsic rewards for other learners, from unrolls of one step."""
+        return self.learn(heads, unroll, features).reward[:, 0]
+
     @property
     def num_skills(self) -> int:
         """How many there are, if `draw` gives one-hot skills; otherwise 0."""

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
-import jax.numpy as jnp
 import numpy as np
 
 from eddict.envs.spec import Spaces
@@ -13,6 +12,7 @@ from eddict.learning.method import Method
 from eddict.learning.normaliser import Normaliser
 from eddict.learning.parts import NetworkSettings, Parts
 from eddict.learning.torsos import windows
+from eddict.learning.unroll import Unroll
 
 Weights = Any  # a network's Flax variables: trained parameters and running statistics
 
@@ -52,7 +52,7 @@ class Network(nn.Module):
         if self.settings.normalise:
             x = self.normaliser(frames)
         else:
-            x = frames / 255 if frames.dtype == jnp.uint8 else frames
+            x = frames / 255 if self.spaces.dtype == "uint8" else frames
         features = self.torso(self._for_method(x))
         seen = self._for_method(frames if self.method.sees_bytes(self.spaces) else x)
         if not self.learner.has_torso(self.spaces):
@@ -65,6 +65,12 @@ class Network(nn.Module):
         """Frames as for `embed` -> [B, S, d] codes, if the method has any."""
         features = self.embed(frames)
         return self.method.encode(self.heads, features.frames, features.method)
+
+    def as_method_sees(self, unroll: Unroll, features: Features) -> Unroll:
+        """With the frames and the kind of actions that the method asks for."""
+        if self.spaces.action_size and not self.method.reads_real_actions:
+            unroll = unroll._replace(actions=self.spaces.nearest_listed(unroll.actions))
+        return unroll._replace(frames=features.frames)
 
     def _for_method(self, frames: jax.Array) -> jax.Array:
         if not self.spaces.method_inputs:

@@ -52,10 +52,7 @@ def objective(
 ) -> tuple[jax.Array, Metrics]:
     """The loss of a batch, for a network `net` that is bound to its weights."""
     features = net.embed(unroll.frames)
-    seen = unroll._replace(frames=features.frames)
-    if net.spaces.action_size and not net.method.reads_real_actions:
-        seen = seen._replace(actions=net.spaces.nearest_listed(unroll.actions))
-    lesson = net.method.learn(net.heads, seen, features.method)
+    lesson = net.method.learn(net.heads, net.as_method_sees(unroll, features), features.method)
     lesson = lesson._replace(
         condition=jax.lax.stop_gradient(lesson.condition),
         reward=settings.reward_scale * lesson.reward,

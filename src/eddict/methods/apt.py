@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 import optax
 
+from eddict.errors import UsageError
 from eddict.learning.method import Heads, Lesson
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
@@ -77,6 +78,13 @@ class Apt(NoveltyMethod):
             return {"moments": Moments()}
         phi = parts.network(self.embedding_size)
         return {"moments": Moments(), "phi": phi, "shift": RandomShift()}
+
+    def step_reward(self, heads: Heads, unroll: Unroll, features: jax.Array) -> jax.Array:
+        if len(unroll.valid) < 2:
+            raise UsageError(
+                "apt's reward is a distance to the other steps of a batch; give several"
+            )
+        return super().step_reward(heads, unroll, features)
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         points, loss = unroll.frames[:, 1:], jnp.zeros(())

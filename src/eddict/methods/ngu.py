@@ -6,6 +6,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
+from eddict.errors import UsageError
 from eddict.learning.method import Heads, Intent, Lesson, Step
 from eddict.learning.parts import Parts
 from eddict.learning.unroll import Unroll
@@ -81,6 +82,9 @@ class Ngu(novelty.NoveltyMethod):
             record=episodic_bonus(nearest / mean[:, None]),
             memory=Memory(ring, memory.steps + 1, total, count),
         )
+
+    def step_reward(self, heads: Heads, unroll: Unroll, features: jax.Array) -> jax.Array:
+        raise UsageError("ngu's reward depends on the whole episode so far, not on one step")
 
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         """A state's bonus is paid on the step that leaves it, when the actor has it."""

@@ -40,6 +40,9 @@ class Rnd(novelty.NoveltyMethod):
             "scaler": novelty.ReturnScaler(),
         }
 
+    def step_reward(self, heads: Heads, unroll: Unroll, features: jax.Array) -> jax.Array:
+        return novelty.distillation_error(heads, unroll, self.sine_frequency)[:, 0]
+
     def learn(self, heads: Heads, unroll: Unroll, features: jax.Array) -> Lesson:
         error = novelty.distillation_error(heads, unroll, self.sine_frequency)
         loss = unroll.mean(error)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eddict.plane import Plane, fit_square
 from eddict.reporting.figures import Figure
-from eddict.reporting.plane import Plane, fit_square
 from eddict.reporting.table import Table
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from eddict.acting.scores import norm_correlation
+from eddict.plane import Plane
 from eddict.reporting.figures import Cell, Figure, Grid
-from eddict.reporting.plane import Plane
 from eddict.reporting.showcase import Showcase
 
 MAX_DOTS = 2500  # the states were saved in random order

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from eddict.reporting.plane import Plane, fit_square
+from eddict.plane import Plane, fit_square
 from eddict.reporting.recording import Moment
 
 SIDE, MARGIN, HEADER = 320, 32, 32  # in pixels

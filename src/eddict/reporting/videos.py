@@ -31,7 +31,8 @@ def video(
 
     Args:
         run: the folder of a run, or of an agent.
-        out: a `.gif` or an `.mp4`; by default `video.gif` in that folder. It is returned.
+        out: a `.gif` or an `.mp4`; by default `video.gif` in that folder, or here for an agent
+            from the package. It is returned.
         steps: how many to film. A new episode starts whenever one ends.
         seed: by default the run's.
         explore: an explorer; by default the run's.
@@ -42,7 +43,8 @@ def video(
         raise UsageError(f"steps must be from 1 to {MAX_STEPS:,}, not {steps}")
     agent = load(run, method)
     seed = SEED.read(agent.seed if seed is None else seed)
-    file = choose_file(Path(run, "video.gif") if out is None else out, list(ENCODERS), [MARK])
+    usual = Path(run if Path(run).expanduser().exists() else "", "video.gif")
+    file = choose_file(usual if out is None else out, list(ENCODERS), [MARK])
     spec = agent.specify(**env_settings)
     moments = record(agent, spec, agent.explorer(seed, explore, spec.eval_epsilon), steps, seed)
     extent = extent_of(spec)

@@ -3,13 +3,13 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from eddict import exploring
 from eddict.agent import Agent
 from eddict.errors import UsageError
 from eddict.exploring.explorer import Explorer
 from eddict.learning.method import Method
+from eddict.store import pretrained
 from eddict.store.agent_files import load_agent
 from eddict.store.folder import DESCRIPTION, RunFolder
 
@@ -21,10 +21,11 @@ def load(
 ) -> Agent:
     """The agent of a run, of an unfinished run's newest checkpoint, or of an agent's own folder.
 
+    `pretrained/NAME` is the package's own copy, unless such a folder exists.
     It needs no environment and no GPU, and imports nothing that the folder names: a `method`
     of your own must be given again, and so must an explorer, here or where it is used.
     """
-    run = RunFolder(Path(path).expanduser())
+    run = RunFolder(pretrained.locate(path))
     finished = run.read_manifest().result_frames
     checkpoints = [c for c in run.saved_checkpoints() if int(c.name) == finished or not finished]
     episodes = Agent.eval_episodes

@@ -26,6 +26,7 @@ class Interrupts:
     def __init__(self) -> None:
         self.received: int | None = None
         self._since = self._grace = math.inf
+        self._is_dismissed = False
         self._over = threading.Event()
         self._reminder = threading.Thread(target=self._remind, daemon=True)
         # Python lets only the main thread handle signals.
@@ -45,6 +46,11 @@ class Interrupts:
         finally:
             self._grace = math.inf
 
+    def dismiss_ctrl_c(self) -> bool:
+        """Whether that was the signal. If so, it has no further effect."""
+        self._is_dismissed = self.received == signal.SIGINT
+        return self._is_dismissed
+
     def __enter__(self) -> Self:
         return self
 
@@ -54,7 +60,7 @@ class Interrupts:
             self._reminder.join()
         for number, handler in self._usual.items():
             signal.signal(number, handler or signal.SIG_DFL)
-        if self.received:
+        if self.received and not self._is_dismissed:
             signal.raise_signal(self.received)
 
     def _note(self, number: int, _: FrameType | None) -> None:

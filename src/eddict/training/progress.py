@@ -1,4 +1,4 @@
-"""What a run shows on standard error: a live display on a terminal, plain lines elsewhere."""
+"""What a run shows: a live display on a terminal or in a notebook, and plain lines elsewhere."""
 
 import datetime
 import os
@@ -10,6 +10,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
 _PLAIN_PERIOD = 10.0  # seconds between plain lines
+_CELL_PERIOD = 0.5
 
 
 class _Console(Console):
@@ -30,7 +31,9 @@ class Display:
             redirect_stdout=False,
         )
         self._task = self._bar.add_task("", total=1)
-        self._live = self._console.is_interactive or self._console.is_jupyter
+        self.is_notebook = self._console.is_jupyter
+        self._live = self._console.is_interactive and not self.is_notebook
+        self._output: Any = None  # of a notebook's cell
         self._known: dict[str, Any] = {}
         self._next_plain = 0.0
 
@@ -51,7 +54,9 @@ class Display:
         if "episodic_coverage" in self._known:
             parts.append(f"coverage {self._known['episodic_coverage']:,.0f}")
         text = "  ".join(parts)
-        if self._live:
+        if self.is_notebook:
+            self._show_in_cell(done, text)
+        elif self._live:
             self._bar.update(self._task, completed=done, description=text)
             self._bar.start()
         elif done == 1 or time.monotonic() >= self._next_plain:
@@ -61,3 +66,19 @@ class Display:
     def close(self) -> None:
         if self._live:
             self._bar.stop()
+
+    def _show_in_cell(self, done: float, text: str) -> None:
+        """Rich's own live display would need ipywidgets."""
+        from IPython.display import display
+
+        if self._console.quiet or (done < 1 and time.monotonic() < self._next_plain):
+            return
+        self._next_plain = time.monotonic() + _CELL_PERIOD
+        forms = {
+            "text/plain": f"{done:4.0%}  {text}",
+            "text/html": f'<progress value="{done:.3f}"></progress> {text}',
+        }
+        if self._output:
+            self._output.update(forms, raw=True)
+        else:
+            self._output = display(forms, raw=True, display_id=True)

@@ -1,5 +1,6 @@
 """The one schedule: train, save, evaluate and log."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -29,6 +30,19 @@ GRACE = 4.0
 SAVING_SHARE = 0.02  # of the time, at most, unless the user sets the period
 SHORTEST_PERIOD, LONGEST_PERIOD = 2.0, 60.0  # between saves; in between, a twentieth of the run
 
+Callback = Callable[[dict[str, Any]], object]
+
+
+class CallbackError(Exception):
+    """Carries a callback's error past the handling of the run's own."""
+
+
+class StoppedError(Exception):
+    """The run has stopped on request, and its newest checkpoint holds all that it has learned."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder = folder
+
 
 class Schedule(Stateful):
     """A checkpoint is taken after a round and before its line, which is where a run continues."""
@@ -49,9 +63,10 @@ class Schedule(Stateful):
         interrupts: Interrupts,
         check_in_place: Callable[[], None],
         clock: Callable[[], float],
+        callback: Callback | None = None,
     ) -> None:
         """Takes up the folder's newest checkpoint, if it has one, and writes nothing."""
-        self._check_in_place, self._clock = check_in_place, clock
+        self._check_in_place, self._clock, self._callback = check_in_place, clock, callback
         self._config, self._trainer, self._monitor = config, trainer, monitor
         self._folder, self._interrupts = folder, interrupts
         self._seconds = {"train": 0.0, "monitor": 0.0, "checkpoint": 0.0}  # train has checkpoint
@@ -106,8 +121,8 @@ class Schedule(Stateful):
         display.update(line, 1)
         return line
 
-    def finish(self, last_line: dict[str, Any], log: MetricsLog) -> None:
-        """Evaluates the agent, and then publishes it with its figures."""
+    def finish(self, last_line: dict[str, Any], log: MetricsLog) -> dict[str, Any]:
+        """Evaluates the agent, and publishes it with its figures. Returns the completed line."""
         config, trainer = self._config, self._trainer
         agent, guide = trainer.agent(with_graph=True), trainer.trained_guide()
         self._checkpoints.add_graph(agent)
@@ -142,6 +157,12 @@ class Schedule(Stateful):
                 save_artefacts(results, agent, config.env, result)
             write_whole(results.summary, to_json(summary, indent=2).encode() + b"\n")
         self._checkpoints.unpin()
+        return last_line
+
+    def tell(self, line: dict[str, Any]) -> bool:
+        """Gives the callback the line as it is in the file. Returns whether to go on."""
+        answer = self._callback(json.loads(to_json(line))) if self._callback else None
+        return answer is not False and answer is not np.False_
 
     def _done(self) -> float:
         """The share of the budget that is spent."""
@@ -178,6 +199,14 @@ class Schedule(Stateful):
             self._sums, self._logged = {}, periods
             log.write(line)
             display.update(line, self._done())
+            try:
+                goes_on = self.tell(line)
+            except Exception as error:
+                self._save_for_stop(log)
+                raise CallbackError(error) from None
+            if not goes_on:
+                self._save_for_stop(log)
+                raise StoppedError(self._folder)
 
     def _line(self) -> dict[str, Any]:
         trainer, seconds = self._trainer, self._seconds["train"]

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from eddict.training.evaluators import LocalEvaluator, PeriodicEvaluator
 from eddict.training.interrupts import Interrupts
 from eddict.training.monitor import Monitor
 from eddict.training.progress import Display
-from eddict.training.schedule import Schedule
+from eddict.training.schedule import Callback, CallbackError, Schedule, StoppedError
 from eddict.training.stopwatch import Stopwatch
 from eddict.training.trainer import Trainer
 
@@ -34,23 +35,37 @@ def train(
     out: StrPath | None = None,
     config: StrPath | None = None,
     quiet: bool = False,
+    callback: Callback | None = None,
     **settings: Any,
 ) -> Agent:
     """Trains an agent and writes its run folder.
 
     Args:
-        env: a name as for `--env`, or a function that makes a Gymnasium environment.
+        env: a name as for `--env`, or a function that makes a Gymnasium or JAX environment.
         out: the run's folder; by default a new one under `runs/`. If this run is already there,
             it continues; if it has finished, its agent is returned and nothing is written.
         config: a TOML file of settings, which the other arguments override.
         quiet: show no progress.
+        callback: gets each line of `metrics.jsonl` as a dict. If it returns False, the run is
+            saved and its agent is returned, as after an interrupt in a notebook.
         **settings: any flag of `eddict train`, such as `method`, `frames` or `seed`.
     """
-    folder = run({**settings, "env": env, "out": out}, config, quiet)
-    return load(folder.path, settings.get("method"), settings.get("explore"))
+    if not (callback is None or callable(callback)):
+        raise UsageError(f"callback must be a function of one line of metrics, not {callback!r}")
+    try:
+        folder = run({**settings, "env": env, "out": out}, config, quiet, callback)
+        saved, summary = folder.path, folder.read_summary()
+    except StoppedError as stop:
+        folder, saved, summary = stop.folder, stop.folder.saved_checkpoints()[-1], None
+    agent = load(saved, settings.get("method"), settings.get("explore"))
+    lines = folder.read_metrics() if folder.metrics.exists() else ()
+    metrics = [line for line in lines if line["frames"] <= agent.frames]
+    return replace(agent, folder=folder.path, metrics=metrics, summary=summary)
 
 
-def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFolder:
+def run(
+    flags: Mapping[str, object], file: StrPath | None, quiet: bool, callback: Callback | None = None
+) -> RunFolder:
     """Carries out the run that `flags`, where they are not None, and a config file describe."""
     given = gather(flags, file)
     out = given.pop("out", None)
@@ -86,7 +101,9 @@ def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFo
             if folder.manifest.exists():
                 raise UsageError(f"another process began a run in {folder.path} just now")
         clock = stack.enter_context(closing(Stopwatch())).read
-        schedule = Schedule(config, trainer, monitor, folder, interrupts, check_in_place, clock)
+        schedule = Schedule(
+            config, trainer, monitor, folder, interrupts, check_in_place, clock, callback
+        )
         if begun:
             display.say(_continuing(config, folder, trainer.frames) + _changes(config, folder))
 
@@ -97,16 +114,21 @@ def run(flags: Mapping[str, object], file: StrPath | None, quiet: bool) -> RunFo
                 last_line = schedule.train(log, display)
             display.say(_ending(config, trainer, folder))
             with interrupts.allowed():
-                schedule.finish(last_line, log)
-        except (KeyboardInterrupt, UsageError):
+                last_line = schedule.finish(last_line, log)
+        except (KeyboardInterrupt, StoppedError, UsageError):
             display.say(f"Stopped. {_how_to_continue(folder)}")
+            if display.is_notebook and folder.saved_checkpoints() and interrupts.dismiss_ctrl_c():
+                raise StoppedError(folder) from None
             raise
+        except CallbackError as error:
+            raise error.args[0] from None
         except OSError as error:
             check_in_place()
             problem = f"cannot write {error.filename or folder.path}: {error.strerror}"
             raise RunError(f"{problem}. {_how_to_continue(folder)}") from None
     write_report(folder)
     display.say(f"Report: {folder.report}")
+    schedule.tell(last_line)
     return folder
 
 

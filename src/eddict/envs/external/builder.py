@@ -36,8 +36,16 @@ def registered(name: str) -> str | None:
     return name if entry and "ale_py" not in str(entry.entry_point) else None
 
 
+def is_jax_name(name: str) -> bool:
+    return name.startswith(("gymnax/", "brax/"))
+
+
 def find_factory(name: str) -> Callable[..., Env]:
     """For an id, `module:Id-v0` or `module:factory`."""
+    if is_jax_name(name):
+        from eddict.envs.jax import libraries  # loads JAX
+
+        return functools.partial(libraries.make, name)
     module, _, attribute = name.rpartition(":")
     if name.startswith("<"):
         return user_code.resolve(name)
@@ -82,8 +90,11 @@ class Builder:
                 limit._max_episode_steps = _NEVER
         elif limits:
             return env
-        steps = self.settings.episode_steps or max(DEFAULT_EPISODE_STEPS, _declared_steps(env))
-        return gymnasium.wrappers.TimeLimit(env, steps)
+        declared = _declared_steps(env)
+        least = 0 if declared and jax_form(env) else DEFAULT_EPISODE_STEPS  # it leaves that to us
+        return gymnasium.wrappers.TimeLimit(
+            env, self.settings.episode_steps or max(least, declared)
+        )
 
     def rendering(self) -> Env:
         """With the render mode `rgb_array`, if it has that."""
@@ -109,10 +120,25 @@ class Builder:
             env = self.factory(**arguments)
         if isinstance(env, gymnasium.Env):
             return env
+        if "jax" in sys.modules:
+            from eddict.envs.jax.checked import Checked, as_jax_env
+            from eddict.envs.jax.single import SingleEnv
+
+            if jax_env := as_jax_env(env):
+                return SingleEnv(Checked(self.settings.env, jax_env))
         if hasattr(env, "step") and not isinstance(env, gymnasium.vector.VectorEnv):
-            raise UsageError(f"{self.settings.env} is no gymnasium.Env: perhaps {OLD_API}")
+            raise UsageError(
+                f"{self.settings.env} is no gymnasium.Env, and no JaxEnv, which has an observe(). "
+                f"Perhaps {OLD_API}"
+            )
         name = type(env).__name__
         raise UsageError(f"{self.settings.env} must give one gymnasium.Env, not {name}")
+
+
+def jax_form(env: Env) -> Any:
+    """The pure functions behind an environment from a `Builder`, unless a user has wrapped it."""
+    inner = env.env if isinstance(env, gymnasium.wrappers.TimeLimit) else env
+    return getattr(inner, "jax_env", None)
 
 
 def time_limit(env: Env) -> int:

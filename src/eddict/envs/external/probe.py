@@ -16,13 +16,13 @@ import numpy as np
 from eddict import user_code, versions
 from eddict.envs.actions import read_action_space
 from eddict.envs.external.adapter import Adapter, PositionReader
-from eddict.envs.external.builder import Builder, time_limit
+from eddict.envs.external.builder import Builder, jax_form, time_limit
 from eddict.envs.interface import Interface
 from eddict.envs.observations import read_observation_space
 from eddict.envs.snapshots import layers
 from eddict.envs.spec import Env
 from eddict.envs.trial import Transition, random_play
-from eddict.envs.workers.process import seed_globals, starting
+from eddict.envs.workers.process import is_worker, seed_globals, starting
 from eddict.errors import UsageError
 
 STRETCHES = 16
@@ -47,11 +47,16 @@ class Findings(NamedTuple):
 
 def probe(
     build: Builder, reader: PositionReader | None, saved: Interface | None, stretches: int
-) -> Findings:
-    """Builds two copies, one after the other. Images are read as in a `saved` interface."""
+) -> Findings | None:
+    """Builds two copies, one after the other. Images are read as in a `saved` interface.
+
+    A worker gives None for a pure-JAX environment, which has to be compiled where it will train.
+    """
     name = build.settings.env
     with user_code.blaming(name):
         with closing(first := _start(build)) as env:
+            if is_worker() and jax_form(env):
+                return None
             observations = read_observation_space(env.observation_space)
             if saved and saved.observations.has_the_space_of(observations):
                 observations = saved.observations

@@ -3,20 +3,23 @@
 import functools
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
-from eddict import user_code
+from eddict import user_code, versions
 from eddict.envs.external.adapter import Adapter, PositionFunction, PositionReader
 from eddict.envs.external.arguments import bound_arguments
-from eddict.envs.external.builder import Builder
+from eddict.envs.external.builder import Builder, is_jax_name, jax_form
 from eddict.envs.external.probe import STRETCHES, Findings, probe
 from eddict.envs.identity import Identity
 from eddict.envs.interface import Interface
 from eddict.envs.spec import Env, EnvSettings, EnvSpec, GoalRules, Simulator, Spaces
 from eddict.envs.workers.link import WorkerLostError, call_in_worker
 from eddict.errors import UsageError
+
+if TYPE_CHECKING:
+    from eddict.envs.jax.adapter import JaxAdapter
 
 
 def specify(
@@ -39,7 +42,11 @@ def specify(
         cloudpickle.dumps((build, reader))
     except Exception as error:
         raise UsageError(f"{settings.env} cannot be sent to worker processes: {error}") from None
-    found = _probe(functools.partial(probe, build, reader, saved), stretches, settings)
+    found, jax_env = None, None
+    if not is_jax_name(settings.env):
+        found = _probe(functools.partial(probe, build, reader, saved), stretches, settings)
+    if found is None:
+        build, found, jax_env = _probe_jax(build, reader, saved, stretches)
 
     interface = found.interface
     observations, actions = interface.observations, interface.actions
@@ -59,6 +66,7 @@ def specify(
         spaces if spaces.is_image else replace(spaces, blocks=blocks),
         Identity(interface, found.episode_steps, arguments, found.fingerprint),
         Simulator(make, found.position_size, found.can_save, goals),
+        jax_env=jax_env,
         make_env=build,
         make_rendering_env=build.rendering,
         protocol=(
@@ -69,7 +77,28 @@ def specify(
     )
 
 
-def _probe(look: Callable[[int], Findings], stretches: int, settings: EnvSettings) -> Findings:
+def _probe_jax(
+    build: Builder, reader: PositionReader | None, saved: Interface | None, stretches: int
+) -> "tuple[Builder, Findings, JaxAdapter]":
+    """The builder that it gives makes copies that share one set of compiled functions."""
+    from eddict.envs.jax.adapter import JaxAdapter  # loads JAX
+    from eddict.envs.jax.single import SingleEnv
+
+    with user_code.blaming(build.settings.env):
+        env = jax_form(build())
+    shared = replace(build, factory=lambda **_: SingleEnv(env))
+    found = probe(shared, reader, saved, stretches)
+    assert found
+    if found.has_action_mask:
+        raise UsageError(f"{build.settings.env} has an action_mask, which a JaxEnv cannot have")
+    found = found._replace(versions=versions.of([type(env.env).__module__, "gymnax", "brax"]))
+    adapter = JaxAdapter(env, found.interface, found.episode_steps, reader, found.position_size)
+    return shared, found, adapter
+
+
+def _probe(
+    look: Callable[[int], Findings | None], stretches: int, settings: EnvSettings
+) -> Findings | None:
     """One that crashes or hangs only after its first step has no fingerprint, but can train."""
     try:
         return call_in_worker(functools.partial(look, stretches), settings.env_timeout)

@@ -1,17 +1,15 @@
-"""What the actor needs of an environment that is pure JAX functions."""
+"""Environments that are pure JAX functions: what a user writes, and what the actor is given."""
 
 from typing import Any, Protocol
 
 import jax
+from gymnasium import spaces
 
 from eddict.envs.spec import GroundTruth
 
 
-class JaxEnv(Protocol):
-    """N copies at a time. It must be hashable, since it is a static argument of compiled code.
-
-    A state is any tree of arrays [N, ...]. The caller never looks inside, and does the resets.
-    """
+class Dynamics(Protocol):
+    """N copies at a time. A state is any tree of arrays [N, ...]. The caller does the resets."""
 
     def reset(self, key: jax.Array, n: int) -> Any:
         """The state at the start of N episodes."""
@@ -19,8 +17,23 @@ class JaxEnv(Protocol):
     def step(self, key: jax.Array, state: Any, actions: Any) -> tuple[Any, Any, Any, Any]:
         """The next state, and [N] rewards, terminations and truncations."""
 
-    def observe(self, state: Any) -> jax.Array:
-        """[N, ...] frames."""
+    def observe(self, state: Any) -> Any:
+        """[N, ...] observations."""
+
+
+class JaxEnv(Dynamics, Protocol):
+    """It may also have `max_episode_steps`, and an `info(state)` that gives [N, ...] by name."""
+
+    @property
+    def observation_space(self) -> spaces.Space[Any]:
+        """Of one copy."""
+
+    @property
+    def action_space(self) -> spaces.Space[Any]: ...
+
+
+class ScanEnv(Dynamics, Protocol):
+    """It observes frames, and takes indices or vectors. It is hashed, as a static argument."""
 
     def ground_truth(self, state: Any) -> GroundTruth | None:
         """None where the position is unknown."""

@@ -1,6 +1,7 @@
 """A pure-JAX world as an environment: its spec, and its Gymnasium form."""
 
 import functools
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -33,8 +34,9 @@ class WorldEnv(gymnasium.Env[np.ndarray, Any]):
 
     def __init__(self, world: World, truth: bool = True) -> None:
         self.world = world
-        self.observation_space = gymnasium.spaces.Box(-1, 1, (4,), np.float32)
-        self.action_space = gymnasium.spaces.Discrete(len(MOVES))
+        self.observation_space, self.action_space = deepcopy(
+            (world.observation_space, world.action_space)
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

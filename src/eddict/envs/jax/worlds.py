@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from gymnasium import spaces
 
 from eddict.envs.spec import GroundTruth
 
@@ -47,7 +48,10 @@ class WorldState(NamedTuple):
 
 @dataclass(frozen=True)
 class World:
-    """A `JaxEnv`."""
+    """A `JaxEnv`. Its observations are frames and its actions indices, so it is a `ScanEnv` too."""
+
+    observation_space = spaces.Box(-1, 1, (4,), np.float32)
+    action_space = spaces.Discrete(len(MOVES))
 
     in_wall: Callable[[Any, Any], Any]  # (x, y) -> bool, for NumPy or JAX arrays
     start: tuple[float, float] | None  # None: anywhere

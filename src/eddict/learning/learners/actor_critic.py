@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 TARGET_NOISE = 0.1  # so that a narrow peak of the critic does not count, as in TD3
 MAX_ERROR_RATIO = 5.0
-PENALTY_UPDATES = 5000  # after which the action penalty begins to fade
+PENALTY_UPDATES = 8000  # after which the action penalty is halved
 ACTION_GAIN = 2.0  # so that an action is as loud an input as a normalised observation
 
 
@@ -153,7 +153,7 @@ class ActorCritic(Learner):
         power = jnp.mean(slope**2) + 1e-20
         ascent = slope * jax.lax.rsqrt(power) * (actions - jax.lax.stop_gradient(actions))
         penalty = self.action_penalty * jnp.minimum(error / power, MAX_ERROR_RATIO)
-        penalty *= jax.lax.rsqrt(1 + net.clock() / PENALTY_UPDATES)
+        penalty /= 1 + (net.clock() / PENALTY_UPDATES) ** 1.5
         return jnp.mean(penalty * raw**2 - ascent)
 
 

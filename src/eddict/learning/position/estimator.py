@@ -29,7 +29,7 @@ class PositionEstimator(nn.Module):
     dim: int
 
     def __call__(self, frames: jax.Array) -> jax.Array:
-        """[B, S, d] positions, in usual steps and with no gradient."""
+        """[B, S, d] positions, in usual steps. No gradient reaches the weights."""
         raise NotImplementedError
 
     def surroundings(self, frames: jax.Array) -> jax.Array:

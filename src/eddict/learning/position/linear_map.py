@@ -25,9 +25,10 @@ class LinearMap(PositionEstimator):
         """The penalties shrink each axis by its own factor, which the unit of a step undoes."""
         absolute, squared = self.step_moments.value
         scale = absolute / (squared * jnp.linalg.norm(self._weights, axis=0) + TINY)
-        centred = self._entries(frames) - self.mean.value
-        positions = jnp.matmul(centred, self._per_step(self._weights * scale), precision="highest")
-        return jax.lax.stop_gradient(positions)
+        weights, mean = jax.lax.stop_gradient(
+            (self._per_step(self._weights * scale), self.mean.value)
+        )
+        return jnp.matmul(self._entries(frames) - mean, weights, precision="highest")
 
     @property
     def tremor(self) -> float:

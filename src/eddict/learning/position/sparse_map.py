@@ -47,7 +47,7 @@ class SparseMap(LinearMap):
     def surroundings(self, frames: jax.Array) -> jax.Array:
         """Bytes share a unit, so one near the agent's own may be where something will hit it."""
         entries, shares = self._entries(frames), jax.lax.stop_gradient(self._weights) ** 4
-        if frames.dtype != jnp.uint8:
+        if self.spaces.dtype != "uint8":
             return entries[..., :0]
         own = jnp.matmul(entries, shares / (shares.sum(0) + 1e-30), precision="highest")
         gaps = (entries[..., None, :] - own[..., None]).reshape(*own.shape[:2], -1) / NEAR

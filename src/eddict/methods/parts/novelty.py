@@ -1,6 +1,6 @@
 """What the novelty methods share: running statistics, two losses, and their kind of lesson."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import flax.linen as nn
 import jax
@@ -28,6 +28,8 @@ class Moments(nn.Module):
         self.variance = self.variable(STATS, "variance", jnp.zeros, ())
 
     def __call__(self, values: jax.Array, valid: jax.Array) -> tuple[jax.Array, jax.Array]:
+        if not (self.is_initializing() or self.is_mutable_collection(STATS)):
+            return self.mean.value, jnp.sqrt(self.variance.value) + 1e-12
         values = jax.lax.stop_gradient(values)
         share = 1 / jnp.minimum(self.count.value + 1, HORIZON)
         mean = self.mean.value + share * (values.mean(where=valid) - self.mean.value)
@@ -93,6 +95,9 @@ class NoveltyMethod(Method):
     standardise: bool = setting(True)  # give each batch's rewards mean 0 and deviation 0.1
 
     reads_real_actions = True
+
+    def step_reward(self, heads: Heads, unroll: Unroll, features: jax.Array) -> jax.Array:
+        return replace(self, standardise=False).learn(heads, unroll, features).reward[:, 0]
 
     def lesson(
         self, unroll: Unroll, bonus: jax.Array, loss: jax.Array, **metrics: jax.Array

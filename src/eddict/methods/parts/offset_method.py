@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from eddict.learning.method import Intent, Lesson, Method, Step
+from eddict.learning.method import Heads, Intent, Lesson, Method, Step
 from eddict.learning.offsets import code_error, draw_offsets
 from eddict.learning.unroll import Unroll
 from eddict.settings import setting
@@ -87,6 +87,12 @@ class OffsetMethod(Method, ABC):
             loss=jnp.zeros(()),
             metrics={"code_error": code_error(error, self.code_dim)},
         )
+
+    def step_reward(self, heads: Heads, unroll: Unroll, features: jax.Array) -> jax.Array:
+        """How much nearer the step comes to the goal of an option that begins with it."""
+        codes: Any = self.encode(heads, unroll.frames, features)
+        distance = jnp.linalg.norm(self.goal(codes[:, :1], unroll.record) - codes, axis=-1)
+        return distance[:, 0] - distance[:, 1]
 
     def final_miss(self, first: jax.Array, last: jax.Array, unroll: Unroll) -> jax.Array:
         """The mean of ‖z - f(s_K)‖², from [B, d] codes, over the offsets that the prior drew."""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from eddict.reporting.plane import Plane
+from eddict.plane import Plane
 
 
 @pytest.mark.parametrize("dim", [1, 2, 5])
