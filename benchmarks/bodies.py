@@ -1,6 +1,5 @@
 """Continuous control. Runs are kept under runs/bodies, and continue if this is stopped."""
 
-import json
 from pathlib import Path
 
 import gymnasium

@@ -39,3 +39,9 @@ def finger_tip(env, obs, info):
 def gripper(env, obs, info):
     """Cells of 5 cm, which is also how near a goal counts as reached."""
     return obs["achieved_goal"] / 0.05
+
+
+def brax_finger_tip(env, obs, info):
+    """Its arm, of two links, reaches over 0.42 m: 20 cells."""
+    first, second = np.arctan2(obs[2:4], obs[0:2]).cumsum()
+    return np.array([np.cos([first, second]), np.sin([first, second])]) @ [0.1, 0.11] / 0.021

@@ -98,13 +98,15 @@ def _video(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
     """Film a trained agent, beside its path and its goal in code space."""
     parser.add_argument("--out", metavar="FILE.gif|FILE.mp4", help="default: video.gif in the run")
     parser.add_argument("--steps", type=int, metavar="N", help="default: 400")
-    args = parse(parser, argv, ["--out", "--steps", *add_playing_settings(parser)])
+    parser.add_argument("--window", action="store_true", help="show it, and write no file")
+    args = parse(parser, argv, ["--out", "--steps", "--window", *add_playing_settings(parser)])
 
     from eddict import video
     from eddict.compilation_cache import cache_compilation
 
     cache_compilation()
-    yield str(video(**{name: value for name, value in args.items() if value is not None}))
+    if file := video(**{name: value for name, value in args.items() if value is not None}):
+        yield str(file)
 
 
 def _check(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:

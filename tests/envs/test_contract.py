@@ -50,6 +50,7 @@ def spec_of(name):
         "ram": {"env": "seaquest", "obs": "ram"},
         "pixels": {"env": "seaquest"},
         "user's JAX": {"env": "jax_toys:Field", "position": "place"},
+        "stacked": {"env": "toys:SavedLine", "position": "x", "frame_stack": 3},
         "user": {"env": "toys:SavedLine", "position": "x"},
     }
     if name == "half_cheetah":
@@ -66,7 +67,17 @@ def same(a, b):
     return jax.tree.all(jax.tree.map(np.array_equal, (a.unroll, a.truth), (b.unroll, b.truth)))
 
 
-SAVED = ["maze", "tally", "ram", "pixels", "user", "user's JAX", "point_mass", "half_cheetah"]
+SAVED = [
+    "maze",
+    "tally",
+    "ram",
+    "pixels",
+    "user",
+    "stacked",
+    "user's JAX",
+    "point_mass",
+    "half_cheetah",
+]
 
 
 @pytest.mark.parametrize("name", [*SAVED, "maze in workers"])

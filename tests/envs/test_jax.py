@@ -34,6 +34,7 @@ SMALL = {"envs": 16, "width": 32, "batch_size": 32}
         spaces.MultiDiscrete([3, 5], start=[-1, 2]),
         spaces.Box(0, 255, (3, 100, 131), np.uint8),
         spaces.Box(0, 9, (17, 19), np.int32),
+        spaces.Box(0, 255, (7, 7, 3), np.uint8),
         spaces.Dict(a=spaces.Box(0, 1, (40, 50, 2)), b=spaces.Tuple([spaces.Discrete(4)])),
     ],
     ids=str,

@@ -26,8 +26,10 @@ MIXED = spaces.Dict(
         (spaces.MultiDiscrete([[2, 3], [4, 5]]), (14,)),
         (spaces.MultiBinary([2, 2]), (4,)),
         (spaces.Tuple([spaces.Discrete(32), spaces.Discrete(11), spaces.Discrete(2)]), (45,)),
-        (image(7, 7, 3), (147,)),
-        (image(15, 15, 1), (225,)),
+        (image(4, 128), (512,)),
+        (image(7, 7, 3), (147 * 16,)),
+        (image(15, 15, 1, dtype=np.float32), (225,)),
+        (spaces.Box(0, 4, (17, 20), np.int64), (18, 20, 5)),
         (image(21, 30), (22, 30, 1)),
         (image(210, 160, 3), (84, 84, 3)),
         (image(3, 64, 64, dtype=np.float32), (64, 64, 3)),
@@ -60,6 +62,16 @@ def test_categories_are_one_hot_from_their_start():
     assert observations.convert_one([1, -1]).tolist() == [0, 1, 1, 0, 0]
     with pytest.raises(UsageError, match="outside its space"):
         observations.convert_one([2, 0])
+
+
+def test_a_grids_codes_are_one_hot_and_a_large_byte_loses_nothing():
+    grid = read_observation_space(spaces.Box(0, 2, (1, 3), np.int8)).convert_one([[2, 0, 1]])
+    assert grid.tolist() == [0, 0, 1, 1, 0, 0, 0, 1, 0]
+    read = read_observation_space(image(1, 1, 1)).convert(
+        np.arange(256, dtype=np.uint8)[None, :, None]
+    )
+    np.testing.assert_array_equal(read[:16], np.eye(16))
+    assert len(np.unique(read, axis=0)) == 256
 
 
 def test_text_is_left_out_and_a_missing_entry_is_named():

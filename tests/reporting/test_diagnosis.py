@@ -19,6 +19,7 @@ def test_a_sound_run_has_no_fault_until_its_codes_collapse(maze_run):
         ({"code_error": 0.49}, 0.9, "at chance: options end no nearer"),
         ({}, 0.11, "at chance: it cannot tell the skills apart"),
         ({"distractor_r2": [None, 0.8]}, 0.9, "follow the distractor"),
+        ({"observed_position_r2": 0.1}, 0.9, "does not tell where the agent is"),
         ({"terminated_options": 0.7}, 0.9, "mostly end in death"),
     ],
 )

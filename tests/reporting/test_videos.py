@@ -59,3 +59,23 @@ def test_a_mistake_is_named(command, mentions, tmp_path, monkeypatch, capsys):
     Path("mine.gif").write_text("mine")
     assert main(command.split()) == 2
     assert mentions in capsys.readouterr().err
+
+
+def test_a_window_plays_on_until_it_is_closed(maze_run, monkeypatch):
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    with pytest.raises(eddict.UsageError, match="needs a display"):
+        eddict.video(maze_run, window=True)
+
+    def pause(_):
+        shown.append(pyplot.gca().images[0].get_array().tobytes())
+        if len(shown) == 8:
+            pyplot.close()
+
+    shown = []
+    monkeypatch.setattr(pyplot, "pause", pause)
+    monkeypatch.setattr(type(pyplot.figure(1).canvas), "required_interactive_framework", "headless")
+    pyplot.close(1)
+    assert eddict.video(maze_run, window=True, steps=5) is None
+    assert len(set(shown)) == 8

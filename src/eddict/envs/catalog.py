@@ -9,6 +9,7 @@ from eddict import user_code
 from eddict.envs.atari import game as atari
 from eddict.envs.external import reading as external
 from eddict.envs.external.builder import Builder, is_jax_name, registered
+from eddict.envs.external.vector import Copies
 from eddict.envs.interface import Interface
 from eddict.envs.mujoco import bodies, point_mass
 from eddict.envs.spec import Env, EnvSettings, EnvSpec
@@ -47,6 +48,8 @@ def specify(
 
 def resolve(values: Mapping[str, Any], task: bool = False) -> tuple[str, EnvSettings]:
     """The kind of environment, and its settings under its one name. It builds nothing."""
+    if isinstance(values.get("env"), gymnasium.vector.VectorEnv):
+        values = {**values, "env": _code(values, "env")}
     given = values.get("env")
     if isinstance(given, tuple) or (hasattr(given, "step") and not isinstance(given, type)):
         raise UsageError("training needs many environments: pass a function that makes one")
@@ -65,7 +68,7 @@ def resolve(values: Mapping[str, Any], task: bool = False) -> tuple[str, EnvSett
         values = {**game, **values, "env": game["env"]}
         return "atari", _settings(values, "sticky_actions", "hide_score", "env_kwargs")
     if user_code.is_code(name) or is_jax_name(name) or registered(name):
-        own = ("env_kwargs", "position", "cell_size", "episode_steps")
+        own = ("env_kwargs", "position", "cell_size", "episode_steps", "frame_stack")
         return "gymnasium", _settings(values, *own)
     ids = [env_id for env_id in gymnasium.registry if registered(env_id)]
     for spelling in [*ids, *(env_id.rpartition("-v")[0] for env_id in ids)]:
@@ -90,6 +93,8 @@ def _game(name: str) -> dict[str, object] | None:
 
 
 def _code(values: Mapping[str, Any], name: str) -> Any:
+    if isinstance(values.get(name), gymnasium.vector.VectorEnv):
+        return Copies.of(values[name])
     return values[name] if callable(values.get(name)) else None
 
 

@@ -18,6 +18,8 @@ MIN_IMAGE_SIDE = 16  # a smaller grid is read as plain numbers
 MAX_IMAGE_SIDE = 84  # a larger image is shrunk
 MAX_MIXED_SIDE = 32  # the same, for an image that is flattened beside other entries
 MAX_FRAME_SIZE = 2**17
+MAX_LEVELS, BYTE_LEVELS = 32, 16  # of a grid of category codes, with a bound and without one
+MAX_GRID_SIZE = 2**15  # once it is one-hot
 
 Path = tuple[str | int, ...]
 _NESTS = (dict, tuple, list, np.ndarray)
@@ -47,19 +49,22 @@ class Entry:
     categories: tuple[tuple[int, int], ...] = ()  # (first, count) of each item, if it is one-hot
     image_axis: int | None = None  # of the rows, if it is an image; the columns follow it
     image_size: tuple[int, ...] = ()  # the rows, columns and channels that it is turned into
+    levels: int = 0  # if it is a grid of category codes, each becomes this many numbers
 
     @property
     def size(self) -> int:
         """How many numbers it becomes."""
         one_hot = sum(count for _, count in self.categories)
-        return one_hot or math.prod(self.image_size or self.shape)
+        return one_hot or math.prod(self.image_size or self.shape) * (self.levels or 1)
 
     @property
     def shares_a_scale(self) -> bool:
         """Whether its numbers are all in the same unit."""
-        return bool(self.is_bytes or self.categories or self.image_size)
+        return bool(self.is_bytes or self.categories or self.image_size or self.levels)
 
     def __str__(self) -> str:
+        if self.levels:
+            return f"{_name(self.path)} as a grid of {self.levels} categories"
         if self.image_size:
             return f"{_name(self.path)} as a {'x'.join(map(str, self.image_size))} image"
         return f"{_name(self.path)} as {self.size} {'one-hot ' * bool(self.categories)}numbers"
@@ -107,7 +112,19 @@ class Entry:
             if arrays.shape[1:3] != (rows, columns):
                 dtype = np.uint8 if self.is_bytes else np.float32
                 arrays = _fit(arrays.astype(dtype, copy=False), rows, columns)
-        return arrays.reshape(n, self.size)
+        return self.spread(arrays).reshape(n, self.size)
+
+    def spread(self, array: Any) -> Any:
+        """[...] codes, NumPy or JAX -> [..., levels], one-hot. The last level counts any excess."""
+        if not self.levels:
+            return array
+        xp, last = array.__array_namespace__(), self.levels - 1
+        codes = array[..., None]
+        return xp.where(
+            np.arange(self.levels) < last,
+            codes == np.arange(self.levels),
+            xp.maximum(codes, last - 1) - (last - 1),
+        )
 
 
 @dataclass(frozen=True)
@@ -118,16 +135,18 @@ class Observations:
     @property
     def shape(self) -> tuple[int, ...]:
         """Of the one array: a lone image keeps its layout, and anything else is flattened."""
-        lone_image = self.entries[0].image_size if len(self.entries) == 1 else ()
-        return lone_image or (sum(entry.size for entry in self.entries),)
+        sides = self.entries[0].image_size[:2] if len(self.entries) == 1 else ()
+        return (*sides, sum(entry.size for entry in self.entries) // math.prod(sides))
 
     @property
     def dtype(self) -> str:
         return "uint8" if all(entry.is_bytes for entry in self.entries) else "float32"
 
     def has_the_space_of(self, other: "Observations") -> bool:
-        """Whether they differ at most in the sizes that images are turned into."""
-        ours, theirs = ([replace(e, image_size=()) for e in o.entries] for o in (self, other))
+        """Whether they differ at most in what images and grids are turned into."""
+        ours, theirs = (
+            [replace(e, image_size=(), levels=0) for e in o.entries] for o in (self, other)
+        )
         return ours == theirs and self.left_out == other.left_out
 
     @property
@@ -199,13 +218,13 @@ class Observations:
 
 def read_observation_space(space: spaces.Space[Any]) -> Observations:
     leaves = list(_leaves(space, ()))
-    usable = [(path, leaf) for path, leaf in leaves if not _is_text(leaf)]
+    usable = [(path, leaf) for path, leaf in leaves if not is_text(leaf)]
     if not usable:
         raise UsageError(f"the observation space {space} holds no numbers")
     side = MAX_IMAGE_SIDE if len(usable) == 1 else MAX_MIXED_SIDE
     observations = Observations(
         tuple(_entry(path, leaf, side) for path, leaf in usable),
-        left_out=tuple(_name(path) for path, leaf in leaves if _is_text(leaf)),
+        left_out=tuple(_name(path) for path, leaf in leaves if is_text(leaf)),
     )
     if (size := math.prod(observations.shape)) > MAX_FRAME_SIZE:
         raise UsageError(
@@ -223,7 +242,7 @@ def _leaves(space: spaces.Space[Any], path: Path) -> Iterator[tuple[Path, spaces
         yield path, space
 
 
-def _is_text(space: spaces.Space[Any]) -> bool:
+def is_text(space: spaces.Space[Any]) -> bool:
     return space.dtype is not None and space.dtype.kind in "US"
 
 
@@ -244,11 +263,22 @@ def _entry(path: Path, space: spaces.Space[Any], side: int) -> Entry:
     # Rows and columns are the neighbouring axes that are both longest; the rest are channels.
     shorter = [min(shape[axis : axis + 2]) for axis in range(len(shape) - 1)]
     if max(shorter, default=0) < MIN_IMAGE_SIDE:
-        return Entry(path, shape, is_bytes)
+        return Entry(path, shape, is_bytes, levels=_levels(space))
     axis = int(np.argmax(shorter))
     rows, columns = shape[axis : axis + 2]
     if space.dtype.kind in "biu" and space.high.max() < 255:  # codes, whose mean is no code
         side = MAX_FRAME_SIZE
     even = (min(n + n % 2, side) for n in (rows, columns))  # the light torso halves them
     size = (*even, math.prod(shape) // (rows * columns))
-    return Entry(path, shape, is_bytes, image_axis=axis, image_size=size)
+    return Entry(path, shape, is_bytes, image_axis=axis, image_size=size, levels=_levels(space))
+
+
+def _levels(space: spaces.Box) -> int:
+    """Of a grid of category codes; 0 for any other Box."""
+    if space.low.dtype.kind not in "iu" or space.low.ndim < 2 or space.low.min() < 0:
+        return 0
+    levels = int(space.high.max()) + 1
+    # MiniGrid declares its codes as bytes. So small a grid is no picture.
+    if levels == 256 and space.low.ndim > 2 and max(space.shape) < MIN_IMAGE_SIDE:
+        levels = BYTE_LEVELS
+    return levels if 2 < levels <= MAX_LEVELS and levels * space.low.size <= MAX_GRID_SIZE else 0

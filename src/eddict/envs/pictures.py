@@ -31,6 +31,10 @@ def painter(spec: EnvSpec, sample: np.ndarray) -> Callable[[np.ndarray], np.ndar
         for _ in range(30):  # past the start-up code, into the loop that draws the game
             ale.act(Action.NOOP)
         return functools.partial(_draw_ram, ale, ale.cloneState())
+    if spec.spaces.is_image and (levels := spec.interface.observations.entries[0].levels):
+        return lambda frame: _draw_image(
+            frame.reshape(*frame.shape[:2], -1, levels).argmax(-1) / levels
+        )
     if spec.spaces.is_image:
         low, high = (0, 255) if sample.dtype == np.uint8 else (sample.min(), sample.max())
         return lambda frame: _draw_image(_share(frame, low, high))

@@ -42,6 +42,7 @@ class EnvSettings:
     episode_steps: int = setting(
         0, "your environment: a time limit; 0 is its own, or 1,000 if it declares none", 0
     )
+    frame_stack: int = setting(1, "your environment: observe this many steps at once", 1, 12)
     env_timeout: float = setting(
         0.0, "seconds after which a step or a reset has hung; 0 is 60, or more if it is slow", 0
     )

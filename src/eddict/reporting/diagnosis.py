@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eddict.envs import observability
 from eddict.reporting.groups import Group
 from eddict.reporting.run import Run
 
@@ -47,11 +48,18 @@ DYING = Fault(
     "Share of options",
     "Lower option_steps, so that an option fits into an episode.",
 )
+UNSEEN = Fault(
+    "One observation does not tell where the agent is, so no map of it can be learned.",
+    "R² of the position, read straight from the observation",
+    observability.ADVICE,
+)
 
 
 def faults(run: Run) -> Iterator[tuple[Fault, float]]:
     """Each fault that the run has, with its measure."""
     figures = run.figures
+    if (r2 := figures.get("observed_position_r2", 1)) < observability.ENOUGH:
+        yield UNSEEN, r2
     if run.states is not None:
         spread = float(np.sqrt(run.states.codes.var(axis=0).sum()))
         if spread < COLLAPSED_SPREAD:

@@ -31,7 +31,7 @@ RENAMED = {
 ADDED: dict[str, object] = {
     **{"predictor": "dense", "inverse_share": 0.5, "squared_miss": True, "hindsight": 0.0},
     **{"lasting_goal": False, "offset_stretch": 1.0, "skill_persistence": 0.0, "max_stalls": 0},
-    **{"risk_penalty": 0.0, "code_inputs": "", "log_error": False},
+    **{"risk_penalty": 0.0, "code_inputs": "", "log_error": False, "frame_stack": 1},
 }
 # Up to 0.3.0, `eddict` had the settings of `scout` too, and with a `survey` above 0 it was `scout`.
 _SCOUT_ONLY = {

@@ -8,6 +8,7 @@ import numpy as np
 
 from eddict import machine
 from eddict.compilation_cache import cache_compilation
+from eddict.envs import observability
 from eddict.envs.trial import play_at_random
 from eddict.training import budget
 from eddict.training.config import Config
@@ -30,6 +31,9 @@ def check(config: Config) -> Iterator[tuple[str, str]]:
     differs = [t for t, (a, b) in pairs if not np.array_equal(a, b)]
     verdict = f"no: with the same seed and actions, step {differs[0]} differs" if differs else "yes"
     yield "deterministic", verdict
+    if (r2 := observability.observed_position_r2(spec)) is not None:
+        told = "yes" if r2 >= observability.ENOUGH else f"no. {observability.ADVICE}"
+        yield "position is seen", f"R² {r2:z.2f} from one observation: {told}"
     yield "one environment", f"{1 / second.step_seconds:,.0f} steps/s"
 
     config, capacity = budget.fit(config)

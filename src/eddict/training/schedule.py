@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from eddict import machine
+from eddict.envs.observability import ENOUGH, observed_position_r2
 from eddict.errors import RunError, UsageError
 from eddict.stateful import State, Stateful
 from eddict.store.agent_files import write_agent
@@ -133,6 +134,8 @@ class Schedule(Stateful):
         if not agent.unready:  # or its figures would be a warm-up's, under the method's name
             result = agent.evaluate_on(config.env, config.workers, config.run.eval_episodes)
             figures, restarted = result.figures(), restarted + result.restarted_episodes
+            if min(filter(None, figures["position_r2"] or ()), default=1) < ENOUGH:  # to say why
+                figures["observed_position_r2"] = observed_position_r2(config.env)
             last_line = last_line | figures | self._monitor.count(result.cells)
         summary = {
             "train_frames": agent.frames,

@@ -12,6 +12,7 @@ import numpy as np
 
 from eddict.envs import snapshots
 from eddict.envs.external.builder import OLD_API
+from eddict.envs.external.stacking import newest
 from eddict.envs.interface import Interface
 from eddict.envs.spec import Env
 from eddict.errors import UsageError
@@ -28,10 +29,13 @@ class PositionReader:
 
     source: str | PositionFunction  # a key of the info or the observation, "obs", or a function
     cell_size: float
+    is_stacked: bool = False
 
     def __call__(self, env: Env, obs: Any, info: dict[str, Any]) -> dict[str, Any]:
         """The cell and the position, as `GroundTruth` names them."""
-        found = self._find(env, obs, info)
+        found = self._find(
+            env, newest(env.observation_space, obs) if self.is_stacked else obs, info
+        )
         try:
             position = np.ravel(np.asarray(found, np.float64))
         except (TypeError, ValueError):

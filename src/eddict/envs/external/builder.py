@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +14,8 @@ import gymnasium
 from gymnasium.envs.registration import find_highest_version, load_env_creator, parse_env_id
 
 from eddict import user_code
+from eddict.envs.external.stacking import FrameStack
+from eddict.envs.external.vector import Copies
 from eddict.envs.snapshots import layers
 from eddict.envs.spec import Env, EnvSettings
 from eddict.errors import UsageError, unknown
@@ -118,21 +120,28 @@ class Builder:
             for name in self.ids.keys() - gymnasium.registry.keys():
                 gymnasium.registry[name] = cloudpickle.loads(self.ids[name])
             env = self.factory(**arguments)
+        if isinstance(env, gymnasium.vector.VectorEnv):
+            with closing(env):
+                env = Copies.of(env)()
+        size = self.settings.frame_stack
         if isinstance(env, gymnasium.Env):
-            return env
+            return FrameStack(env, size) if size > 1 else env
         if "jax" in sys.modules:
             from eddict.envs.jax.checked import Checked, as_jax_env
             from eddict.envs.jax.single import SingleEnv
+            from eddict.envs.jax.stacked import Stacked
 
             if jax_env := as_jax_env(env):
-                return SingleEnv(Checked(self.settings.env, jax_env))
-        if hasattr(env, "step") and not isinstance(env, gymnasium.vector.VectorEnv):
+                checked = Checked(name := self.settings.env, jax_env)
+                return SingleEnv(Checked(name, Stacked(checked, size)) if size > 1 else checked)
+        if hasattr(env, "step"):
             raise UsageError(
                 f"{self.settings.env} is no gymnasium.Env, and no JaxEnv, which has an observe(). "
                 f"Perhaps {OLD_API}"
             )
-        name = type(env).__name__
-        raise UsageError(f"{self.settings.env} must give one gymnasium.Env, not {name}")
+        raise UsageError(
+            f"{self.settings.env} must give one gymnasium.Env, not {type(env).__name__}"
+        )
 
 
 def jax_form(env: Env) -> Any:

@@ -36,7 +36,9 @@ def specify(
     if position is None and user_code.is_code(settings.position):
         position = user_code.resolve(settings.position)
     source = position or settings.position
-    reader = PositionReader(source, settings.cell_size) if source else None
+    reader = (
+        PositionReader(source, settings.cell_size, settings.frame_stack > 1) if source else None
+    )
     build = Builder.of(settings, factory)
     try:
         cloudpickle.dumps((build, reader))
@@ -86,7 +88,8 @@ def _probe_jax(
 
     with user_code.blaming(build.settings.env):
         env = jax_form(build())
-    shared = replace(build, factory=lambda **_: SingleEnv(env))
+    as_it_is = replace(build.settings, frame_stack=1)  # it is stacked already
+    shared = replace(build, settings=as_it_is, factory=lambda **_: SingleEnv(env))
     found = probe(shared, reader, saved, stretches)
     assert found
     if found.has_action_mask:

@@ -51,7 +51,7 @@ def _convert(entry: Entry, array: jax.Array) -> jax.Array:
             down, across = map(_resizing, sides, (rows, columns))
             fitted = jnp.einsum("ir,...rck,jc->...ijk", down, array, across, precision="highest")
             array = fitted.round() if array.dtype == jnp.uint8 else fitted
-    return array.reshape(*batch_shape, entry.size)
+    return entry.spread(array).reshape(*batch_shape, entry.size)
 
 
 def _resizing(old: int, new: int) -> np.ndarray:

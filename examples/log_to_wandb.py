@@ -1,0 +1,11 @@
+"""Log a run to Weights & Biases. Needs `pip install wandb`; `wandb sync` uploads it later."""
+
+import wandb
+
+import eddict
+
+with wandb.init(project="eddict", mode="offline") as run:
+    agent = eddict.train(
+        "u_maze", frames="100k", callback=lambda line: run.log(line, step=line["frames"])
+    )
+    print(f"{run.summary['frames']} frames logged in {run.dir}")
