@@ -1,5 +1,7 @@
 """Continuous control. Runs are kept under runs/bodies, and continue if this is stopped."""
 
+import pkgutil
+from collections.abc import Callable
 from pathlib import Path
 
 import gymnasium
@@ -19,11 +21,11 @@ GOALS, GOAL_RANGE, GOAL_RADIUS = 50, 15.0, 1.0  # metres
 
 _WITH_X = {"env_kwargs": {"exclude_current_positions_from_observation": False}}
 OTHERS = {
-    "Hopper-v5": {"position": "positions:along_x", **_WITH_X},
-    "Walker2d-v5": {"position": "positions:along_x", **_WITH_X},
-    "shimmy:dm_control/point_mass-easy-v0": {"position": "positions:point_mass"},
-    "shimmy:dm_control/reacher-easy-v0": {"position": "positions:finger_tip"},
-    "Pendulum-v1": {"position": "positions:pendulum"},
+    "Hopper-v5": {"position": "positions:along_x", "frames": "1M", **_WITH_X},
+    "Walker2d-v5": {"position": "positions:along_x", "frames": "1M", **_WITH_X},
+    "shimmy:dm_control/point_mass-easy-v0": {"position": "positions:point_mass", "frames": "300k"},
+    "shimmy:dm_control/reacher-easy-v0": {"position": "positions:finger_tip", "frames": "300k"},
+    "Pendulum-v1": {"position": "positions:pendulum", "frames": "300k"},
 }
 
 
@@ -102,14 +104,19 @@ def rivals() -> None:
 
 
 def others() -> None:
-    """Environments that no setting was chosen on."""
-    header("Environment", "Minutes", "Lowest R²", "`eddict`", *CONTROLS)
-    for env, settings in OTHERS.items():
-        own, *controls = (
-            run(env, method, frames="300k", **settings).summary for method in ("eddict", *CONTROLS)
+    """Environments that no setting was chosen on. Each figure is for `eddict`, then the controls."""
+    header("Environment", "Minutes", "Lowest R²", "Cells in an episode", "Cells of 48 held skills")
+    for name, settings in OTHERS.items():
+        agents = [run(name, method, **settings) for method in ("eddict", *CONTROLS)]
+        env = eddict.make_env(name, env_kwargs=settings.get("env_kwargs", {}))
+        position, own = pkgutil.resolve_name(settings["position"]), agents[0].summary
+        row(
+            name,
+            f"{own['train_seconds'] / 60:.1f}",
+            f"{min(own['position_r2']):.2f}",
+            ", ".join(f"{agent.summary['episodic_coverage']:.1f}" for agent in agents),
+            ", ".join(str(policy_coverage(agent, env, position)) for agent in agents),
         )
-        coverages = (f"{s['episodic_coverage']:.1f}" for s in (own, *controls))
-        row(env, f"{own['train_seconds'] / 60:.1f}", f"{min(own['position_r2']):.2f}", *coverages)
 
 
 def disguised_ant() -> gymnasium.Env:
@@ -124,13 +131,16 @@ def disguised_ant() -> gymnasium.Env:
     return gymnasium.wrappers.TransformObservation(env, disguise, space)
 
 
-def policy_coverage(agent: eddict.Agent, env: gymnasium.Env) -> int:
+def policy_coverage(agent: eddict.Agent, env: gymnasium.Env, position: Callable) -> int:
+    """The cells of 48 whole episodes, each with a skill held, or with random actions."""
     cells = set()
-    for seed, skill in enumerate(agent.sample_skills(48, seed=0)):
-        policy, (obs, _) = agent.skill(skill), env.reset(seed=seed)
-        for _ in range(200):
-            obs, *_, info = env.step(policy(obs))
-            cells.add(tuple(np.floor(info["position"])))
+    for seed in range(48):
+        has_skills = agent.method not in CONTROLS
+        policy = agent.skill(*agent.sample_skills(1, seed)) if has_skills else agent.explorer(seed)
+        obs, ends = env.reset(seed=seed)[0], [False]
+        while not any(ends):
+            obs, _, *ends, info = env.step(policy(obs))
+            cells.add(np.floor(position(env, obs, info)).tobytes())
     return len(cells)
 
 
@@ -138,13 +148,17 @@ def disguise() -> None:
     header("Observation", "Policy coverage", "Lowest R²")
     agent = run("bodies:disguised_ant", position="position", **RIVAL_BUDGET)
     r2 = min(agent.summary["position_r2"])
-    row("Shuffled, rescaled and noisy", policy_coverage(agent, disguised_ant()), f"{r2:.3f}")
+    row(
+        "Shuffled, rescaled and noisy",
+        policy_coverage(agent, disguised_ant(), lambda env, obs, info: info["position"]),
+        f"{r2:.3f}",
+    )
 
 
 def fetch() -> None:
     """It needs MuJoCo 3.3, the last on which FetchReach starts."""
     name = "gymnasium_robotics:FetchReach-v4"
-    agent = run(name, code_dim=3, position="positions:gripper", frames="200k")
+    agent = run(name, seed=2, code_dim=3, position="positions:gripper", frames="150k")
     env, successes = eddict.make_env(name), []
     for seed in range(100):
         obs, is_over = env.reset(seed=seed)[0], False

@@ -51,8 +51,7 @@ def shrink(given, earlier=None):
     ],
 )
 def test_a_page_runs(page, maze_run, tmp_path, monkeypatch):
-    for folder in ("studies", "pretrained"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copytree(ROOT / "studies", tmp_path / "studies")
     if page.stem == "reports":  # it starts from runs that the reader already has
         for name in ("a", "b", "mz", "study/run"):
             shutil.copytree(maze_run, tmp_path / "runs" / name)
@@ -64,7 +63,9 @@ def test_a_page_runs(page, maze_run, tmp_path, monkeypatch):
     for block in blocks(page):
         if isinstance(block, str):
             exec(block, {})
-        elif "minigrid" not in str(block) or importlib.util.find_spec("minigrid"):
+        elif "brax/" in str(block):  # a body takes minutes to compile; test_jax.py has a point
+            continue
+        elif all(map(importlib.util.find_spec, re.findall("minigrid|gymnax", str(block)))):
             assert eddict.cli.main([*block, *SHORTER.get(block[0], "").split()]) == 0, block
 
 

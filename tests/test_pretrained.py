@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 import statistics
 from pathlib import Path
 
@@ -24,6 +25,16 @@ def test_each_game_has_its_median_seed(game, method):
     median = ours[statistics.median_low(ours)]
     assert (agent.method, agent.env.env) == (method, game)
     assert (agent.seed, agent.frames) == (median["seed"], median["train_frames"])
+
+
+def test_they_are_found_by_name_anywhere_unless_a_folder_has_it(maze_run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert eddict.load("pretrained/scout/hero").env.env == "hero"
+    with pytest.raises(eddict.UsageError, match="the nearest is 'pretrained/hero'"):
+        eddict.load("pretrained/heroo")
+    shutil.copytree(maze_run / "agent", "pretrained/hero")
+    assert eddict.load("pretrained/hero").env.env == "u_maze"
+    assert sum(file.stat().st_size for file in (ROOT / "pretrained").rglob("*.*")) < 15e6
 
 
 def test_a_shipped_scout_still_explores():

@@ -32,6 +32,7 @@ ADDED: dict[str, object] = {
     **{"predictor": "dense", "inverse_share": 0.5, "squared_miss": True, "hindsight": 0.0},
     **{"lasting_goal": False, "offset_stretch": 1.0, "skill_persistence": 0.0, "max_stalls": 0},
     **{"risk_penalty": 0.0, "code_inputs": "", "log_error": False, "frame_stack": 1},
+    "time_limit": 0,
 }
 # Up to 0.3.0, `eddict` had the settings of `scout` too, and with a `survey` above 0 it was `scout`.
 _SCOUT_ONLY = {

@@ -34,6 +34,7 @@ class OffsetMethod(Method, ABC):
     squared_miss: bool = setting(True, "pay by the squared distance to the goal, not the distance")
     hindsight: float = setting(0.0, "share of replayed options that get a goal they passed", 0, 1)
     lasting_goal: bool = setting(False, "an option's return runs on past its K steps")
+    time_limit: int = setting(0, low=0)  # the environment's, in steps
     offset_stretch: float = setting(1.0, "training offsets are up to this many times as long", 1)
     option_discount_rate: float = setting(
         0.0, "γ times 1 - this, so that options go straight", 0, 1
@@ -74,8 +75,10 @@ class OffsetMethod(Method, ABC):
         miss = squared if self.squared_miss else distance
         elapsed = jnp.linspace(0, 1, unroll.steps + 1)[:, None]
         error = self.final_miss(codes[:, 0], unroll.at_end(codes), unroll)
-        # Even a lasting goal ends with an option that was cut short.
-        ends = unroll.last & ~unroll.valid[:, -1:] if self.lasting_goal else unroll.last
+        ends = unroll.last
+        if self.lasting_goal:  # it ends only with an option that is cut short, and not by the clock
+            length = unroll.valid.sum(1, keepdims=True)
+            ends &= (length < unroll.steps) & (length != self.time_limit % unroll.steps)
         # The dense rewards sum to the sparse one plus the first miss, which no action changes.
         reward = -jnp.diff(miss) if self.dense_reward else -miss[:, 1:] * unroll.last
         if self.lasting_goal:  # progress alone pays the same for a near goal however late it comes
