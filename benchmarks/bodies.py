@@ -104,7 +104,7 @@ def rivals() -> None:
 
 
 def others() -> None:
-    """Environments that no setting was chosen on. Each figure is for `eddict`, then the controls."""
+    """Environments that no setting was chosen on. Figures are for `eddict`, then the controls."""
     header("Environment", "Minutes", "Lowest R²", "Cells in an episode", "Cells of 48 held skills")
     for name, settings in OTHERS.items():
         agents = [run(name, method, **settings) for method in ("eddict", *CONTROLS)]

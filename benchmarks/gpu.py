@@ -4,7 +4,7 @@ import functools
 
 import jax
 import numpy as np
-from common import header, main, row, spread, training
+from common import header, main, rate, row, spread, training
 from emulation import WARM_UP_FRAMES, beside_emulators
 
 from eddict import machine
@@ -64,6 +64,18 @@ def speed() -> None:
         row(name, spread(bare, 0), spread(ours, 0), f"{sum(ours) / sum(bare):.0%}")
 
 
+def jax_environment() -> None:
+    """It needs the gymnax extra."""
+    header("Environments", "`eddict`, steps/s", "`task`")
+    for envs in (64, 4096):
+        rates = []
+        for method in ("eddict", "task"):
+            sizes = {"envs": envs, "batch_size": envs, "replay_size": 64 * envs}
+            with training(env="gymnax/MountainCar-v0", method=method, **sizes) as step:
+                rates.append(spread([rate(step) for _ in range(3)], 0))
+        row(envs, *rates)
+
+
 if __name__ == "__main__":
     print(machine.device_name(), "with", machine.cores(), "cores; JAX", jax.__version__)
-    main(agreement, speed)
+    main(agreement, speed, jax_environment)

@@ -99,18 +99,15 @@ PAPER_PIXELS: Values = {"torso": "impala", "shared_torso": True}
 def defaults(preset: str, learner: str, spec: EnvSpec, kinds: list[type[Method]]) -> Values:
     """A preset's values on this environment, for a method and then its guide."""
     family, obs = spec.family, spec.settings.obs
-    values = BUDGETS[family] | {
-        "option_steps": spec.option_steps,
-        "time_limit": spec.identity.episode_steps,
-    }
+    values = BUDGETS[family] | {"option_steps": spec.option_steps}
     if preset == "paper":
         values |= PAPER | (PAPER_PIXELS if obs == "pixels" else {})
     else:
         values |= FAST[family, obs]
         if learner == "actor_critic":
             values |= ACTOR_CRITIC[obs]
-            # A horizon of at most half an episode. In short ones, a longer is mostly the critic's error.
-            values["discount"] = 1 - 1 / min(max(spec.identity.episode_steps / 2, 10), 100)
+            limit = spec.identity.episode_steps  # in short episodes, a long horizon is mostly error
+            values |= {"time_limit": limit, "discount": min(max(1 - 2 / limit, 0.9), 0.99)}
         if family == "atari":
             values["envs"] = max(64, 16 * cores())  # each call of the policy has a fixed cost
     facts = {preset, learner, family, obs}
