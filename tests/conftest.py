@@ -1,5 +1,4 @@
 import gc
-import importlib.metadata
 import os
 
 import pytest
@@ -9,8 +8,6 @@ import eddict
 gc.set_threshold(100_000)  # tracing makes so many objects that collecting them is slow
 # Tests spend longer compiling than computing. JAX reads this on import, here and in subprocesses.
 os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
-if importlib.metadata.version("jaxlib").startswith("0.10."):  # XLA aborts on a flag it has dropped
-    os.environ.setdefault("XLA_FLAGS", "--xla_cpu_use_fusion_emitters=false")  # twice as quick
 
 
 @pytest.fixture(scope="session", autouse=True)
