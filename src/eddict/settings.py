@@ -10,11 +10,10 @@ import re
 import typing
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any, Literal, NewType, TypeVar
+from typing import Any, Literal, NewType
 
 from eddict.errors import UsageError, unknown
 
-T = TypeVar("T")
 Json = NewType("Json", str)  # a mapping, kept as text so that settings stay hashable
 
 _MULTIPLES = {
@@ -90,7 +89,7 @@ class Setting:
         return number
 
 
-def setting(default: T, help: str = "", low: float = -math.inf, high: float = math.inf) -> T:
+def setting[T](default: T, help: str = "", low: float = -math.inf, high: float = math.inf) -> T:
     """A dataclass field that is also a flag and a config key. The bounds are inclusive.
 
     One with no `help` is for presets to set, and is not listed for users.
@@ -107,7 +106,7 @@ def describe(group: type) -> dict[str, Setting]:
     }
 
 
-def read(group: type[T], values: Mapping[str, object]) -> T:
+def read[T](group: type[T], values: Mapping[str, object]) -> T:
     """An instance of `group` from those of `values` that are its settings."""
     known = describe(group)
     return group(**{name: known[name].read(values[name]) for name in known if name in values})

@@ -1,7 +1,5 @@
 """What an evaluation keeps of the states that it meets: their codes, places and frames."""
 
-from typing import TypeVar
-
 import jax
 import numpy as np
 
@@ -13,10 +11,8 @@ from eddict.envs.spec import EnvSpec, GroundTruth
 SNAPSHOTS = 600
 SNAPSHOT_PERIOD = 4  # neighbouring steps look alike
 
-Columns = TypeVar("Columns", Map, Options, Snapshots, Track)
 
-
-def join(pieces: list[Columns]) -> Columns | None:
+def join[Columns: (Map, Options, Snapshots, Track)](pieces: list[Columns]) -> Columns | None:
     return jax.tree.map(lambda *xs: np.concatenate(xs), *pieces) if pieces else None
 
 

@@ -5,7 +5,7 @@ patches that it multiplies fit in the cache.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import flax.linen as nn
 import jax
@@ -15,8 +15,6 @@ from eddict.machine import has_accelerator
 
 PIECE = 32  # observations at a time
 
-Owner = TypeVar("Owner", bound=nn.Module)
-
 
 def conv(x: jax.Array, channels: int, size: int, stride: int, dtype: Any) -> jax.Array:
     """One unpadded layer of the module that calls it. `size` must be a multiple of `stride`."""
@@ -25,7 +23,7 @@ def conv(x: jax.Array, channels: int, size: int, stride: int, dtype: Any) -> jax
     return layer(x)
 
 
-def in_pieces(
+def in_pieces[Owner: nn.Module](
     layers: Callable[[Owner, jax.Array], jax.Array], owner: Owner, rows: jax.Array, each: int
 ) -> jax.Array:
     """`layers(owner, rows)`, for rows that are independent and hold `each` observations."""

@@ -4,7 +4,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from eddict.envs.identity import Identity
 from eddict.envs.spec import EnvSettings
@@ -13,9 +13,6 @@ from eddict.reporting.run import Run
 from eddict.reporting.text import show_count, show_seeds, show_setting
 from eddict.store.folder import MACHINE_SETTINGS
 from eddict.store.migrations import ADDED
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 # These say where a run is computed, or how often it is looked at, not what it computes.
 INCIDENTAL = {*MACHINE_SETTINGS, "log_every", "eval_every"}
@@ -61,7 +58,7 @@ class Group:
         return [run.figures[metric] for run in self.runs if metric in run.figures]
 
 
-def split(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+def split[T, K: Hashable](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     parts: dict[K, list[T]] = defaultdict(list)
     for item in items:
         parts[key(item)].append(item)

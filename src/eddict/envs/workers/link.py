@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from types import SimpleNamespace
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import cloudpickle
 
@@ -32,7 +32,6 @@ _VARIABLES = {
     "PYTHONUNBUFFERED": "1",
 }
 
-T = TypeVar("T")
 Start = Callable[[], contextlib.AbstractContextManager[Any]]
 
 
@@ -143,7 +142,7 @@ def remote(start: Start, timeout: float) -> Iterator[Any]:
         link.close(CLOSING_SECONDS)
 
 
-def call_in_worker(function: Callable[[], T], timeout: float) -> T:
+def call_in_worker[T](function: Callable[[], T], timeout: float) -> T:
     with remote(lambda: contextlib.nullcontext(SimpleNamespace(run=function)), timeout) as proxy:
         return proxy.run()
 
