@@ -156,7 +156,7 @@ def disguise() -> None:
 
 
 def fetch() -> None:
-    """It needs MuJoCo 3.3, the last on which FetchReach starts."""
+    """FetchReach does not start on MuJoCo 4.2; it does on 3.8."""
     name = "gymnasium_robotics:FetchReach-v4"
     agent = run(name, seed=2, code_dim=3, position="positions:gripper", frames="150k")
     env, successes = eddict.make_env(name), []

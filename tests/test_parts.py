@@ -24,7 +24,9 @@ def barely_trained(method, env="u_maze"):
         return trainer.agent()
 
 
-@pytest.mark.parametrize("name", ["maze", "pretrained/ant", "pretrained/seaquest"])
+@pytest.mark.parametrize(
+    "name", ["maze", "pretrained/ant", "pretrained/seaquest", "pretrained/scout/hero"]
+)
 def test_the_encoder_is_encode_under_jit_vmap_and_grad(name, maze_agent):
     agent = maze_agent if name == "maze" else eddict.load(name)
     (size,) = agent.interface.observations.shape

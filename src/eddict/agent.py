@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -103,18 +102,13 @@ class Agent:
             pieces.append(np.asarray(self._encode_frames(padded))[: len(chunk), 0])
         return np.concatenate(pieces).reshape(*batch_shape, pieces[0].shape[1])
 
-    @functools.cached_property
-    def encoder(self) -> Callable[[Any], jax.Array]:
+    def encoder(self, obs: Any) -> jax.Array:
         """`encode` as a pure JAX function, for `jit`, `vmap` and `grad`. It checks only shapes."""
-        self._need_ready()
-        spaces = self.policy.network.spaces
-
-        def encoder(obs: Any) -> jax.Array:
-            frames = to_frames(self.interface.observations, obs)
-            codes = self._encode_frames(frames.reshape(-1, spaces.stack, *spaces.frame_shape))
-            return codes.reshape(*frames.shape[:-1], codes.shape[-1])
-
-        return encoder
+        with jax.ensure_compile_time_eval():
+            self._need_ready()
+        spaces, frames = self.policy.network.spaces, to_frames(self.interface.observations, obs)
+        codes = self._encode_frames(frames.reshape(-1, spaces.stack, *spaces.frame_shape))
+        return codes.reshape(*frames.shape[:-1], codes.shape[-1])
 
     def intrinsic_reward(
         self, obs: Any, action: ArrayLike, next_obs: Any, skill: ArrayLike | None = None

@@ -3,6 +3,7 @@
 import sys
 from contextlib import closing
 
+import flax
 import gymnasium
 import jax
 import jax.numpy as jnp
@@ -84,6 +85,29 @@ def test_our_own_mazes_keep_the_protocol():
     first, second = play(spec, 2)
     assert (first.unroll.valid.sum(), second.unroll.valid.sum()) == (60, 30)
     np.testing.assert_array_equal(first.truth.position, first.unroll.frames)
+
+
+def test_a_scripts_own_class_of_state_is_taken_and_keeps_its_fractions():
+    @flax.struct.dataclass
+    class Local:  # a worker gets a copy of it that JAX does not know
+        x: jax.Array
+        before: jax.Array
+
+    class Creep:
+        observation_space, action_space = spaces.Box(0, 9, (1,)), spaces.Discrete(2)
+        max_episode_steps = np.int64(4)
+
+        def reset(self, key, n):
+            return Local(*jnp.ones((2, n, 1), int))
+
+        def step(self, key, state, actions):
+            return Local(state.x + 0.25, state.x), *jnp.zeros((3, len(actions)))
+
+        def observe(self, state):
+            return state.before
+
+    (rollout,) = play(specify({"env": Creep}), 1)
+    assert rollout.unroll.frames[0, :6, 0].tolist() == [1, 1, 1.25, 1.5, 1.75, 1.75]
 
 
 def broken(**changes):

@@ -68,7 +68,8 @@ def _rewards(
 ) -> jax.Array:
     net = policy.network.bind(weights, rngs={"params": jax.random.key(0)})
     if skills is None:
-        return jnp.linalg.norm(jnp.diff(net.encode(frames), axis=1)[:, 0], axis=-1)
+        codes: Any = net.encode(frames)
+        return jnp.linalg.norm(codes[:, 1] - codes[:, 0], axis=-1)
     features, n = net.embed(frames), len(frames)
     step = Step(
         features.frames[:, :-1], features.method[:, 0], skills, jnp.bool(True), jnp.zeros(())

@@ -56,6 +56,11 @@ def _play(
     return carry, Unroll(frames, *played), is_finite, truths, codes
 
 
+@jax.jit(static_argnums=(0, 1))
+def _any_start(env: ScanEnv, n: int) -> Any:
+    return env.reset(jax.random.key(0), n)
+
+
 class ScanDriver(Stateful):
     saved = {"rng": "_rng", "carry": "_carry"}
 
@@ -70,8 +75,7 @@ class ScanDriver(Stateful):
     ) -> None:
         self._play = functools.partial(_play, policy, env, truth, wants_codes)
         self._rng = np.random.default_rng(seed)
-        shapes = jax.eval_shape(lambda: env.reset(jax.random.key(0), n))
-        state = jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), shapes)
+        state = jax.device_get(_any_start(env, n))  # rows that never play are observed too
         self._carry = _Carry(state, np.ones(n, bool), policy.network.method.memory(n))
 
     def warm_up(self, weights: Weights, plan: Plan) -> None:
@@ -79,13 +83,14 @@ class ScanDriver(Stateful):
 
     def play(self, weights: Weights, plan: Plan) -> Rollout:
         seed = self._rng.integers(2**32, size=2, dtype=np.uint32)
-        self._carry, unroll, is_finite, *seen = self._play(weights, self._carry, plan, seed)
+        carry, unroll, is_finite, *seen = self._play(weights, self._carry, plan, seed)
         # The frames, the actions and the method's record stay on the device, for its replay.
         valid, feedback, truth, codes, over, is_finite = jax.device_get(
-            (unroll.valid, unroll.feedback, *seen, self._carry.over, is_finite)
+            (unroll.valid, unroll.feedback, *seen, carry.over, is_finite)
         )
         if not is_finite:
             raise UsageError("the simulation blew up: an observation or a reward is not finite")
+        self._carry = carry
         return Rollout(unroll._replace(valid=valid, feedback=feedback), plan, over, truth, codes)
 
     def close(self) -> None:

@@ -174,7 +174,7 @@ class Observations:
                 bounds = [int(number) if number else None for number in (cut or ":").split(":")]
                 found = np.atleast_1d(np.array(within)[slice(*bounds) if bounds[1:] else bounds[0]])
             except (IndexError, TypeError, ValueError):
-                found = np.empty(0)
+                found = np.empty(0, int)
             if not (part and len(found)):
                 raise UsageError(f"code_inputs {part!r} selects none of {len(within)} numbers")
             chosen += found.tolist()
@@ -216,14 +216,15 @@ class Observations:
         return self.convert([array[None] for array in arrays])[0]
 
 
-def read_observation_space(space: spaces.Space[Any]) -> Observations:
+def read_observation_space(space: spaces.Space[Any], is_stacked: bool = False) -> Observations:
+    """The axis of a stack of frames does not make a grid of what was none."""
     leaves = list(_leaves(space, ()))
     usable = [(path, leaf) for path, leaf in leaves if not is_text(leaf)]
     if not usable:
         raise UsageError(f"the observation space {space} holds no numbers")
     side = MAX_IMAGE_SIDE if len(usable) == 1 else MAX_MIXED_SIDE
     observations = Observations(
-        tuple(_entry(path, leaf, side) for path, leaf in usable),
+        tuple(_entry(path, leaf, side, is_stacked) for path, leaf in usable),
         left_out=tuple(_name(path) for path, leaf in leaves if is_text(leaf)),
     )
     if (size := math.prod(observations.shape)) > MAX_FRAME_SIZE:
@@ -246,7 +247,7 @@ def is_text(space: spaces.Space[Any]) -> bool:
     return space.dtype is not None and space.dtype.kind in "US"
 
 
-def _entry(path: Path, space: spaces.Space[Any], side: int) -> Entry:
+def _entry(path: Path, space: spaces.Space[Any], side: int, is_stacked: bool) -> Entry:
     shape = tuple(map(int, space.shape or ()))
     if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
         counts = space.n if isinstance(space, spaces.Discrete) else space.nvec
@@ -259,26 +260,26 @@ def _entry(path: Path, space: spaces.Space[Any], side: int) -> Entry:
             f"{_name(path)} is a {type(space).__name__} space, which is not supported. Use Box, "
             "Discrete, MultiDiscrete or MultiBinary, or a Dict or Tuple of them."
         )
-    is_bytes = space.dtype == np.uint8
+    is_bytes, levels = space.dtype == np.uint8, _levels(space, len(shape) - is_stacked)
     # Rows and columns are the neighbouring axes that are both longest; the rest are channels.
     shorter = [min(shape[axis : axis + 2]) for axis in range(len(shape) - 1)]
     if max(shorter, default=0) < MIN_IMAGE_SIDE:
-        return Entry(path, shape, is_bytes, levels=_levels(space))
+        return Entry(path, shape, is_bytes, levels=levels)
     axis = int(np.argmax(shorter))
     rows, columns = shape[axis : axis + 2]
     if space.dtype.kind in "biu" and space.high.max() < 255:  # codes, whose mean is no code
         side = MAX_FRAME_SIZE
     even = (min(n + n % 2, side) for n in (rows, columns))  # the light torso halves them
     size = (*even, math.prod(shape) // (rows * columns))
-    return Entry(path, shape, is_bytes, image_axis=axis, image_size=size, levels=_levels(space))
+    return Entry(path, shape, is_bytes, image_axis=axis, image_size=size, levels=levels)
 
 
-def _levels(space: spaces.Box) -> int:
+def _levels(space: spaces.Box, axes: int) -> int:
     """Of a grid of category codes; 0 for any other Box."""
-    if space.low.dtype.kind not in "iu" or space.low.ndim < 2 or space.low.min() < 0:
+    if space.low.dtype.kind not in "iu" or axes < 2 or space.low.min() < 0:
         return 0
     levels = int(space.high.max()) + 1
     # MiniGrid declares its codes as bytes. So small a grid is no picture.
-    if levels == 256 and space.low.ndim > 2 and max(space.shape) < MIN_IMAGE_SIDE:
+    if levels == 256 and axes > 2 and max(space.shape) < MIN_IMAGE_SIDE:
         levels = BYTE_LEVELS
     return levels if 2 < levels <= MAX_LEVELS and levels * space.low.size <= MAX_GRID_SIZE else 0

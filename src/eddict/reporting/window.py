@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 from PIL import Image
 
 from eddict.errors import UsageError
@@ -23,6 +24,6 @@ def show(title: str, stills: Iterator[Image.Image]) -> None:
             pyplot.pause(1 / FRAMES_PER_SECOND)
             if not pyplot.fignum_exists(title):
                 return
-            image.set_data(still)
+            image.set_data(np.asarray(still))
     finally:
         pyplot.close(figure)

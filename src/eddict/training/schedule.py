@@ -135,7 +135,8 @@ class Schedule(Stateful):
             result = agent.evaluate_on(config.env, config.workers, config.run.eval_episodes)
             figures, restarted = result.figures(), restarted + result.restarted_episodes
             if min(filter(None, figures["position_r2"] or ()), default=1) < ENOUGH:  # to say why
-                figures["observed_position_r2"] = observed_position_r2(config.env)
+                with suppress(RunError, UsageError):  # which must not cost the run its results
+                    figures["observed_position_r2"] = observed_position_r2(config.env)
             last_line = last_line | figures | self._monitor.count(result.cells)
         summary = {
             "train_frames": agent.frames,
@@ -204,7 +205,7 @@ class Schedule(Stateful):
             display.update(line, self._done())
             try:
                 goes_on = self.tell(line)
-            except Exception as error:
+            except BaseException as error:
                 self._save_for_stop(log)
                 raise CallbackError(error) from None
             if not goes_on:

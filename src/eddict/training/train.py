@@ -121,7 +121,7 @@ def run(
                 raise StoppedError(folder) from None
             raise
         except CallbackError as error:
-            raise error.args[0] from None
+            raise error.args[0] from error.args[0].__cause__
         except OSError as error:
             check_in_place()
             problem = f"cannot write {error.filename or folder.path}: {error.strerror}"

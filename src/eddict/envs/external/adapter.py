@@ -11,12 +11,16 @@ import gymnasium
 import numpy as np
 
 from eddict.envs import snapshots
-from eddict.envs.external.builder import OLD_API
 from eddict.envs.external.stacking import newest
 from eddict.envs.interface import Interface
 from eddict.envs.spec import Env
 from eddict.errors import UsageError
 
+OLD_API = (
+    "it has the old Gym API. Gymnasium's reset(seed=, options=) gives (obs, info), and its step "
+    "gives (obs, reward, terminated, truncated, info). Wrap it: "
+    "shimmy.GymV21CompatibilityV0(env=env), or GymV26CompatibilityV0 for Gym 0.26."
+)
 SEEDS = 2**31  # dm_control and many simulators in C take no larger seed
 MAX_REWARD = float(np.finfo(np.float32).max)
 

@@ -14,6 +14,7 @@ import gymnasium
 from gymnasium.envs.registration import find_highest_version, load_env_creator, parse_env_id
 
 from eddict import user_code
+from eddict.envs.external.adapter import OLD_API
 from eddict.envs.external.stacking import FrameStack
 from eddict.envs.external.vector import Copies
 from eddict.envs.snapshots import layers
@@ -21,12 +22,11 @@ from eddict.envs.spec import Env, EnvSettings
 from eddict.errors import UsageError, unknown
 
 DEFAULT_EPISODE_STEPS = 1000
-OLD_API = (
-    "it has the old Gym API. Gymnasium's reset(seed=, options=) gives (obs, info), and its step "
-    "gives (obs, reward, terminated, truncated, info). Wrap it: "
-    "shimmy.GymV21CompatibilityV0(env=env), or GymV26CompatibilityV0 for Gym 0.26."
-)
 _NEVER = 2**62  # steps
+
+
+class PureJaxError(Exception):
+    """A builder has met a pure-JAX environment, and was told to leave it untouched."""
 
 
 def registered(name: str) -> str | None:
@@ -42,10 +42,10 @@ def is_jax_name(name: str) -> bool:
     return name.startswith(("gymnax/", "brax/"))
 
 
-def find_factory(name: str) -> Callable[..., Env]:
+def find_factory(name: str) -> Callable[..., Any]:
     """For an id, `module:Id-v0` or `module:factory`."""
     if is_jax_name(name):
-        from eddict.envs.jax import libraries  # loads JAX
+        from eddict.envs.external.jax import libraries  # loads JAX
 
         return functools.partial(libraries.make, name)
     module, _, attribute = name.rpartition(":")
@@ -72,8 +72,10 @@ class Builder:
     """Makes the environment with its arguments and its time limit, in any process."""
 
     settings: EnvSettings
-    factory: Callable[..., Env]
+    factory: Callable[..., Any]
     ids: dict[str, bytes]  # the registry of the process that made this, for `gymnasium.make`
+    takes_jax: bool = True
+    stacks: bool = True  # if not, the factory has done that
 
     @classmethod
     def of(cls, settings: EnvSettings, factory: Callable[..., Env] | None) -> "Builder":
@@ -92,11 +94,8 @@ class Builder:
                 limit._max_episode_steps = _NEVER
         elif limits:
             return env
-        declared = _declared_steps(env)
-        least = 0 if declared and jax_form(env) else DEFAULT_EPISODE_STEPS  # it leaves that to us
-        return gymnasium.wrappers.TimeLimit(
-            env, self.settings.episode_steps or max(least, declared)
-        )
+        steps = self.settings.episode_steps or max(DEFAULT_EPISODE_STEPS, _declared_steps(env))
+        return gymnasium.wrappers.TimeLimit(env, steps)
 
     def rendering(self) -> Env:
         """With the render mode `rgb_array`, if it has that."""
@@ -125,15 +124,9 @@ class Builder:
                 env = Copies.of(env)()
         size = self.settings.frame_stack
         if isinstance(env, gymnasium.Env):
-            return FrameStack(env, size) if size > 1 else env
-        if "jax" in sys.modules:
-            from eddict.envs.jax.checked import Checked, as_jax_env
-            from eddict.envs.jax.single import SingleEnv
-            from eddict.envs.jax.stacked import Stacked
-
-            if jax_env := as_jax_env(env):
-                checked = Checked(name := self.settings.env, jax_env)
-                return SingleEnv(Checked(name, Stacked(checked, size)) if size > 1 else checked)
+            return FrameStack(env, size) if size > 1 and self.stacks else env
+        if "jax" in sys.modules and (single := self._from_jax(env)):
+            return single
         if hasattr(env, "step"):
             raise UsageError(
                 f"{self.settings.env} is no gymnasium.Env, and no JaxEnv, which has an observe(). "
@@ -143,11 +136,20 @@ class Builder:
             f"{self.settings.env} must give one gymnasium.Env, not {type(env).__name__}"
         )
 
+    def _from_jax(self, made: Any) -> Env | None:
+        from eddict.envs.external.jax.checked import Checked, as_jax_env, is_jax_env
+        from eddict.envs.external.jax.single import SingleEnv
+        from eddict.envs.external.jax.stacked import Stacked
 
-def jax_form(env: Env) -> Any:
-    """The pure functions behind an environment from a `Builder`, unless a user has wrapped it."""
-    inner = env.env if isinstance(env, gymnasium.wrappers.TimeLimit) else env
-    return getattr(inner, "jax_env", None)
+        if not is_jax_env(made):
+            return None
+        if not self.takes_jax:
+            raise PureJaxError
+        name, size, env = self.settings.env, self.settings.frame_stack, as_jax_env(made)
+        checked = Checked(name, env)
+        single = SingleEnv(Checked(name, Stacked(checked, size)) if size > 1 else checked)
+        limit = int(getattr(env, "max_episode_steps", 0) or DEFAULT_EPISODE_STEPS)
+        return gymnasium.wrappers.TimeLimit(single, limit)
 
 
 def time_limit(env: Env) -> int:

@@ -8,6 +8,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -16,13 +17,13 @@ import numpy as np
 from eddict import user_code, versions
 from eddict.envs.actions import read_action_space
 from eddict.envs.external.adapter import Adapter, PositionReader
-from eddict.envs.external.builder import Builder, jax_form, time_limit
+from eddict.envs.external.builder import Builder, PureJaxError, time_limit
 from eddict.envs.interface import Interface
 from eddict.envs.observations import read_observation_space
 from eddict.envs.snapshots import layers
 from eddict.envs.spec import Env
 from eddict.envs.trial import Transition, random_play
-from eddict.envs.workers.process import is_worker, seed_globals, starting
+from eddict.envs.workers.process import seed_globals, starting
 from eddict.errors import UsageError
 
 STRETCHES = 16
@@ -50,14 +51,17 @@ def probe(
 ) -> Findings | None:
     """Builds two copies, one after the other. Images are read as in a `saved` interface.
 
-    A worker gives None for a pure-JAX environment, which has to be compiled where it will train.
+    None for a pure-JAX environment, which has to be traced where it will train.
     """
     name = build.settings.env
     with user_code.blaming(name):
-        with closing(first := _start(build)) as env:
-            if is_worker() and jax_form(env):
-                return None
-            observations = read_observation_space(env.observation_space)
+        try:
+            first = _start(replace(build, takes_jax=False))
+        except PureJaxError:
+            return None
+        with closing(first) as env:
+            is_stacked = build.settings.frame_stack > 1
+            observations = read_observation_space(env.observation_space, is_stacked)
             if saved and saved.observations.has_the_space_of(observations):
                 observations = saved.observations
             interface = Interface(observations, read_action_space(env.action_space))

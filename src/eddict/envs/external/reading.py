@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import cloudpickle
+from gymnasium.wrappers import TimeLimit
 
 from eddict import user_code, versions
 from eddict.envs.external.adapter import Adapter, PositionFunction, PositionReader
 from eddict.envs.external.arguments import bound_arguments
-from eddict.envs.external.builder import Builder, is_jax_name, jax_form
+from eddict.envs.external.builder import Builder, is_jax_name, time_limit
 from eddict.envs.external.probe import STRETCHES, Findings, probe
 from eddict.envs.identity import Identity
 from eddict.envs.interface import Interface
@@ -19,7 +20,7 @@ from eddict.envs.workers.link import WorkerLostError, call_in_worker
 from eddict.errors import UsageError
 
 if TYPE_CHECKING:
-    from eddict.envs.jax.adapter import JaxAdapter
+    from eddict.envs.external.jax.adapter import JaxAdapter
 
 
 def specify(
@@ -83,13 +84,13 @@ def _probe_jax(
     build: Builder, reader: PositionReader | None, saved: Interface | None, stretches: int
 ) -> "tuple[Builder, Findings, JaxAdapter]":
     """The builder that it gives makes copies that share one set of compiled functions."""
-    from eddict.envs.jax.adapter import JaxAdapter  # loads JAX
-    from eddict.envs.jax.single import SingleEnv
+    from eddict.envs.external.jax.adapter import JaxAdapter  # loads JAX
+    from eddict.envs.external.jax.single import SingleEnv
 
     with user_code.blaming(build.settings.env):
-        env = jax_form(build())
-    as_it_is = replace(build.settings, frame_stack=1)  # it is stacked already
-    shared = replace(build, settings=as_it_is, factory=lambda **_: SingleEnv(env))
+        first: Any = build()
+    env, limit = first.unwrapped.jax_env, time_limit(first)
+    shared = replace(build, factory=lambda **_: TimeLimit(SingleEnv(env), limit), stacks=False)
     found = probe(shared, reader, saved, stretches)
     assert found
     if found.has_action_mask:

@@ -39,7 +39,14 @@ def stacked_space(space: Space, size: int) -> Space:
             return spaces.Dict({key: as_space(part) for key, part in tree.items()})
         return spaces.Tuple(map(as_space, tree)) if isinstance(tree, tuple) else tree
 
-    return as_space(_map(lambda leaf: batch_space(leaf, size), space, space))
+    def stacked(leaf: Space) -> Space:
+        if isinstance(leaf, spaces.MultiDiscrete):  # Gymnasium would make a Box of it
+            return spaces.MultiDiscrete(
+                np.stack([leaf.nvec] * size), start=np.stack([leaf.start] * size)
+            )
+        return batch_space(leaf, size)
+
+    return as_space(_map(stacked, space, space))
 
 
 def first_stack(space: Space, obs: Any, size: int, xp: Any = np) -> Any:

@@ -41,6 +41,13 @@ class Copies:
         own = {k: v for k, v in envs.spec.kwargs.items() if k not in _OF_THE_VECTOR}
         limit = own.pop("max_episode_steps", envs.spec.max_episode_steps)
         entry = replace(envs.spec, kwargs=own, max_episode_steps=limit)
+        with gymnasium.make(entry) as single:
+            theirs = envs.single_observation_space, envs.single_action_space
+            if (single.observation_space, single.action_space) != theirs:
+                raise UsageError(
+                    f"a single {entry.id} has other spaces than its vector. Give a function that "
+                    "makes one as you want it."
+                )
         return cls([functools.partial(gymnasium.make, entry)])
 
     def __call__(self) -> Env:

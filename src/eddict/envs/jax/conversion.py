@@ -44,8 +44,8 @@ def _convert(entry: Entry, array: jax.Array) -> jax.Array:
         return index[..., np.repeat(np.arange(len(count)), count)] == levels
     if entry.image_axis is not None:
         rows, columns, channels = entry.image_size
-        axes = len(batch_shape) + entry.image_axis + np.arange(2)
-        array = jnp.moveaxis(array, axes, len(batch_shape) + np.arange(2))
+        old, new = len(batch_shape) + entry.image_axis, len(batch_shape)
+        array = jnp.moveaxis(array, (old, old + 1), (new, new + 1))
         array = array.reshape(*array.shape[: len(batch_shape) + 2], channels)
         if (sides := array.shape[-3:-1]) != (rows, columns):
             down, across = map(_resizing, sides, (rows, columns))

@@ -34,10 +34,6 @@ _parent: Connection | None = None  # None in any process but a worker
 _next_beat = 0.0
 
 
-def is_worker() -> bool:
-    return _parent is not None
-
-
 def beat() -> None:
     """Call it after each call of an environment, so that a slow batch is not taken for a hang."""
     global _next_beat

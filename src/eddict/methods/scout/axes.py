@@ -26,6 +26,7 @@ class Axes(CountingEstimator):
     size: int  # of an observation
     dim: int
     others: int  # entries that may be the places of other things
+    in_bytes: bool = False  # even where they come as floats, for a gradient
 
     def setup(self) -> None:
         super().setup()
@@ -37,7 +38,8 @@ class Axes(CountingEstimator):
             self.variable(STATS, name, jnp.zeros, shape)
 
     def __call__(self, frames: jax.Array) -> jax.Array:
-        return _pick(frames, self.variables[STATS]["weights"])
+        weights = self.variables[STATS]["weights"]
+        return _pick(_from_bytes(frames) if self.in_bytes else frames, weights)
 
     def surroundings(self, frames: jax.Array, codes: jax.Array) -> jax.Array:
         """How near each of the others is to each entry of the code, and on which side."""
@@ -65,7 +67,11 @@ class Axes(CountingEstimator):
 
 
 def _scaled(frames: jax.Array) -> jax.Array:
-    return frames * BYTE - 128 * BYTE if frames.dtype == jnp.uint8 else frames
+    return _from_bytes(frames) if frames.dtype == jnp.uint8 else frames
+
+
+def _from_bytes(frames: jax.Array) -> jax.Array:
+    return frames * BYTE - 128 * BYTE
 
 
 def _pick(frames: jax.Array, weights: jax.Array) -> jax.Array:

@@ -163,7 +163,8 @@ class Scout(OffsetMethod):
             raise UsageError("egocentric needs observations of bytes; choose egocentric false")
         if not spaces.is_image:
             others = min(OTHERS, spaces.frame_size) if self.egocentric else 0
-            return Axes(spaces.num_actions, self.warm_up, spaces.frame_size, self.code_dim, others)
+            sizes = spaces.frame_size, self.code_dim, others
+            return Axes(spaces.num_actions, self.warm_up, *sizes, self.sees_bytes(spaces))
         if self.code_dim != 2 or min(spaces.frame_shape[:2]) <= CLOSE:
             raise UsageError(
                 f"a warm-up of pixels finds a place on a screen of more than {CLOSE}x{CLOSE}, "

@@ -78,7 +78,7 @@ def make(name: str, **arguments: Any) -> Gymnax | Brax:
     """From `gymnax/Id` or `brax/name`."""
     library, _, own_name = name.partition("/")
     try:
-        return {"gymnax": _make_gymnax, "brax": _make_brax}[library](own_name, arguments)
+        return (_make_gymnax if library == "gymnax" else _make_brax)(own_name, arguments)
     except ModuleNotFoundError as error:
         if error.name != library:
             raise

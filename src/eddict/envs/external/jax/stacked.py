@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from eddict.envs.external import stacking
-from eddict.envs.jax.checked import Checked
+from eddict.envs.external.jax.checked import Checked
 
 
 class Stacked:
@@ -17,7 +17,6 @@ class Stacked:
         self._inner, space = inner, inner.env.observation_space
         self.observation_space = stacking.stacked_space(space, size)
         self.action_space = inner.env.action_space
-        self.max_episode_steps = getattr(inner.env, "max_episode_steps", 0)
         self._first = jax.vmap(functools.partial(stacking.first_stack, space, size=size, xp=jnp))
         self._push = jax.vmap(functools.partial(stacking.push, space, xp=jnp))
 

@@ -8,16 +8,21 @@ import jax.numpy as jnp
 import numpy as np
 
 from eddict.envs.external.adapter import PositionReader
+from eddict.envs.external.jax.checked import Checked, Leaves
+from eddict.envs.external.jax.single import SingleEnv
 from eddict.envs.interface import Interface
-from eddict.envs.jax.checked import Checked, Leaves
 from eddict.envs.jax.conversion import to_actions, to_frames
-from eddict.envs.jax.single import SingleEnv
 from eddict.envs.spec import GroundTruth
 
 
 class State(NamedTuple):
     own: Leaves
     clock: jax.Array  # int [N]: steps into the episode
+
+
+def _finite(array: Any) -> np.ndarray:
+    """The driver names a simulation that blows up, which an error in a callback could not."""
+    return np.nan_to_num(np.asarray(array), posinf=0, neginf=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +61,10 @@ class JaxAdapter:
 
     def _read(self, n: int, seen: Any) -> tuple[np.ndarray, np.ndarray]:
         assert self.reader
-        env, (leaves, tree) = SingleEnv(self.env), jax.tree.flatten(jax.tree.map(np.asarray, seen))
-        found = [self.reader(env, *tree.unflatten(x[i] for x in leaves)) for i in range(int(n))]
+        env, (leaves, tree) = SingleEnv(self.env), jax.tree.flatten(jax.tree.map(_finite, seen))
+        found = [
+            self.reader(env, *jax.tree.unflatten(tree, [x[i] for x in leaves]))
+            for i in range(int(n))
+        ]
         cells = np.array([[one["cells"] % 2**31] for one in found], np.int32)
         return cells, np.array([one["position"] for one in found], np.float32)

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from gymnasium import spaces
 
-from eddict.envs.jax import libraries
+from eddict.envs.external.jax import libraries
 from eddict.envs.jax.protocol import JaxEnv
 from eddict.errors import UsageError
 
@@ -17,14 +17,18 @@ _N = 3  # copies in the check; few other axes have this size
 Leaves = list[jax.Array]
 
 
-def as_jax_env(made: Any) -> JaxEnv | None:
+def is_jax_env(made: Any) -> bool:
+    """By its attributes alone."""
+    env = made[0] if isinstance(made, tuple) and made else made
+    return any(hasattr(env, name) for name in ("step_env", "observe")) or _is_brax(env)
+
+
+def as_jax_env(made: Any) -> JaxEnv:
     """From a `JaxEnv`, from one of gymnax's, with or without its parameters, or from Brax's."""
-    env, *params = made if isinstance(made, tuple) and made else (made,)
+    env, *params = made if isinstance(made, tuple) else (made,)
     if hasattr(env, "step_env"):
         return libraries.Gymnax(env, *params)
-    if hasattr(type(env), "action_size") and hasattr(env, "backend"):
-        return libraries.Brax(env)
-    return env if hasattr(env, "observe") else None
+    return libraries.Brax(env) if _is_brax(env) else env
 
 
 class Checked:
@@ -48,15 +52,22 @@ class Checked:
             isinstance(stepped, tuple) and [np.shape(x) for x in stepped[1:]] == [(_N,)] * 3,
             "step must give the state, and n rewards, n terminations and n truncations",
         )
-        (before, tree), (after, self._tree) = map(jax.tree.flatten, (first, stepped[0]))
+        self._tree: Any = jax.tree.structure(stepped[0])
+        before, after = map(jax.tree.leaves, (first, stepped[0]))
         self._require(
-            tree == self._tree and [x.shape for x in before] == [x.shape for x in after],
+            self._tree == jax.tree.structure(first)
+            and [x.shape for x in before] == [x.shape for x in after],
             "step must give a state of the same structure and shapes as reset's",
         )
         self._require(
             all(x.shape[:1] == (_N,) for x in before), "each array of a state must have n rows"
         )
-        self._dtypes = [x.dtype for x in after]  # a reset may give 0 where a step gives floats
+        # A reset may give 0 where a step gives floats, and later steps may pass those on.
+        for _ in after:
+            self._dtypes = [x.dtype for x in jax.tree.leaves(stepped[0])]
+            if self._dtypes == [x.dtype for x in jax.tree.leaves(first)]:
+                break
+            first, stepped = stepped[0], jax.eval_shape(env.step, key, stepped[0], actions)
 
     def reset(self, key: jax.Array, n: int) -> Leaves:
         return self._flatten(self.env.reset(key, n))
@@ -91,3 +102,7 @@ class Checked:
 
 def _is_key(dtype: Any) -> bool:
     return jnp.issubdtype(dtype, jax.dtypes.prng_key)
+
+
+def _is_brax(env: Any) -> bool:
+    return all(hasattr(type(env), name) for name in ("action_size", "backend"))

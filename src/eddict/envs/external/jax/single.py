@@ -6,7 +6,7 @@ import gymnasium
 import jax
 import numpy as np
 
-from eddict.envs.jax.checked import Checked, Leaves
+from eddict.envs.external.jax.checked import Checked, Leaves
 
 
 @jax.jit(static_argnums=0)
@@ -25,7 +25,6 @@ class SingleEnv(gymnasium.Env[Any, Any]):
     def __init__(self, env: Checked) -> None:
         self.jax_env = env
         self.observation_space, self.action_space = env.env.observation_space, env.env.action_space
-        self.max_episode_steps = getattr(env.env, "max_episode_steps", 0)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -1,0 +1,1 @@
+"""Users' pure-JAX environments, and those of gymnax and Brax."""
