@@ -5,9 +5,9 @@ from eddict.reporting.showcase import Showcase
 from eddict.store.pictures import from_png
 
 
-def test_a_run_keeps_small_exhibits_whose_frames_match_their_codes(maze_run):
+def test_a_run_keeps_small_pictures_whose_frames_match_their_codes(maze_run):
     [group] = groups_in(maze_run)
-    _, _, states, pictures = Showcase.of(group, "black")
+    _, _, states, pictures, _ = Showcase.of(group, "black")
     assert sum(file.stat().st_size for file in maze_run.glob("*.safetensors")) < 500_000
     for code, png in zip(pictures.codes[:20], pictures.frames, strict=False):
         picture = from_png(png)

@@ -17,6 +17,7 @@ from eddict.store.manifest import FORMAT
 
 pytestmark = pytest.mark.usefixtures("_no_report")
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+AS_SAVED = {"workers": 2, "quiet": True}  # each worker has a field
 
 
 def fields(run):
@@ -26,14 +27,14 @@ def fields(run):
 
 def test_a_change_of_fields_needs_a_new_format(tmp_path):
     fixture = FIXTURES / f"run_format_{FORMAT}"
-    eddict.train(config=fixture / "config.toml", out=tmp_path, quiet=True)
+    eddict.train(config=fixture / "config.toml", out=tmp_path, **AS_SAVED)
     assert fields(tmp_path) == fields(fixture)
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_every_format_continues_and_is_then_saved_in_the_newest(version, tmp_path):
     run = shutil.copytree(FIXTURES / f"run_format_{version}", tmp_path / "run")
-    agent = eddict.train(config=run / "config.toml", frames=TINY["frames"], out=run, quiet=True)
+    agent = eddict.train(config=run / "config.toml", frames=TINY["frames"], out=run, **AS_SAVED)
     assert agent.frames >= TINY["frames"]
     assert fields(run) == fields(FIXTURES / f"run_format_{FORMAT}")
 

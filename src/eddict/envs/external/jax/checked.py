@@ -52,11 +52,11 @@ class Checked:
             isinstance(stepped, tuple) and [np.shape(x) for x in stepped[1:]] == [(_N,)] * 3,
             "step must give the state, and n rewards, n terminations and n truncations",
         )
-        self._tree: Any = jax.tree.structure(stepped[0])
+        trees: list[Any] = [*map(jax.tree.structure, (first, stepped[0]))]
+        self._tree = trees[0]
         before, after = map(jax.tree.leaves, (first, stepped[0]))
         self._require(
-            self._tree == jax.tree.structure(first)
-            and [x.shape for x in before] == [x.shape for x in after],
+            trees[0] == trees[1] and [x.shape for x in before] == [x.shape for x in after],
             "step must give a state of the same structure and shapes as reset's",
         )
         self._require(
