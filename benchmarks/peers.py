@@ -78,6 +78,7 @@ def _sac(library: type, env: str, envs: int, updates: int) -> Callable[[], int]:
 
 
 def sac() -> None:
+    """It needs `pip install sbx-rl`, which takes JAX back to 0.11 for both sides."""
     import sbx
 
     header("Body", "Steps an update", "SB3's SAC, steps/s", "SBX's", "`task`")
