@@ -70,8 +70,9 @@ class Brax:
         return state.obs
 
     def info(self, state: Any) -> dict[str, Any]:
-        links = getattr(state.pipeline_state, "x", None)
-        return state.metrics | ({} if links is None else {"position": links.pos[:, 0, :2]})
+        if (links := getattr(state.pipeline_state, "x", None)) is None:
+            return state.metrics
+        return state.metrics | {"position": links.pos.reshape(len(links.pos), -1)[:, :2]}
 
 
 def make(name: str, **arguments: Any) -> Gymnax | Brax:
