@@ -14,7 +14,7 @@ JAX_ENVS = {
     "gymnax/FourRooms-misc": "--position pos",
     "brax/reacher": "--position positions:brax_finger_tip",
 }
-PPO_STEPS = 30_000
+PPO_STEPS, PPO_SETTINGS = 40_000, {"n_steps": 512, "gamma": 0.95, "learning_rate": 1e-3}
 
 
 def coverage() -> None:
@@ -48,7 +48,7 @@ def ppo() -> None:
         return gymnasium.make("MountainCar-v0")
 
     def score(env: gymnasium.Env, test: gymnasium.Env, steps: int, seed: int) -> float:
-        model = PPO("MlpPolicy", env, n_steps=512, seed=seed, device="cpu").learn(steps)
+        model = PPO("MlpPolicy", env, **PPO_SETTINGS, seed=seed, device="cpu").learn(steps)
         return evaluate_policy(model, Monitor(test))[0]
 
     wrapped, plain = [], []
