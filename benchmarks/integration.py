@@ -12,6 +12,7 @@ SEEDS = (1, 2, 3)
 JAX_ENVS = {
     "gymnax/MountainCar-v0": "--position positions:mountain_car",
     "gymnax/FourRooms-misc": "--position pos",
+    "gymnax/Acrobot-v1": "--position positions:acrobot_tip",
     "brax/reacher": "--position positions:brax_finger_tip",
 }
 PPO_STEPS, PPO_SETTINGS = 40_000, {"n_steps": 512, "gamma": 0.95, "learning_rate": 1e-3}

@@ -45,3 +45,9 @@ def brax_finger_tip(env, obs, info):
     """Its arm, of two links, reaches over 0.42 m: 20 cells."""
     first, second = np.arctan2(obs[2:4], obs[0:2]).cumsum()
     return np.array([np.cos([first, second]), np.sin([first, second])]) @ [0.1, 0.11] / 0.021
+
+
+def acrobot_tip(env, obs, info):
+    """Its two links reach over 4 m: 20 cells."""
+    angles = np.arctan2(obs[[1, 3]], obs[[0, 2]]).cumsum()
+    return np.array([np.sin(angles).sum(), np.cos(angles).sum()]) / 0.2
