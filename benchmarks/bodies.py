@@ -60,7 +60,7 @@ def walking() -> None:
             spread([s["train_seconds"] / 60 for s in summaries], 0),
             spread([s["policy_coverage"] for s in summaries], 0),
             spread([min(s["position_r2"]) for s in summaries]),
-            spread([s["steering"] for s in summaries], 2),
+            spread([s["steering"] for s in summaries], 2) if env == "ant" else "-",
             spread([*map(share_reached, agents)], 2) if env == "ant" else "-",
         )
 
