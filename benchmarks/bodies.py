@@ -14,8 +14,8 @@ import eddict
 SEEDS = (1, 2, 3)
 FOLDER = Path("runs/bodies")
 BUDGETS = {"ant": {"frames": "2.2M"}, "half_cheetah": {"frames": "1.5M"}}
-RIVAL_BUDGET = {"frames": "1M"}
-RIVALS = ("eddict_delta", "metra", "diayn", "rnd")
+RIVAL_RUN = {"frames": "1M", "seed": 4}
+RIVALS = ("eddict", "eddict_delta", "metra", "diayn", "rnd")
 CONTROLS = ("random", "random_held")
 GOALS, GOAL_RANGE, GOAL_RADIUS = 50, 15.0, 1.0  # metres
 
@@ -75,8 +75,7 @@ def controls() -> None:
 
 def rivals() -> None:
     """On the ant, with one seed. It also draws the curves."""
-    agents = {"eddict": run("ant", **BUDGETS["ant"])}
-    agents |= {method: run("ant", method, **RIVAL_BUDGET) for method in RIVALS}
+    agents = {method: run("ant", method, **RIVAL_RUN) for method in RIVALS}
     figure = Figure((9, 3.4), layout="constrained")
     by_steps, by_time = figure.subplots(1, 2, sharey=True)
     header("Method", "Million steps", "Minutes", "Policy coverage")
@@ -146,7 +145,7 @@ def policy_coverage(agent: eddict.Agent, env: gymnasium.Env, position: Callable)
 
 def disguise() -> None:
     header("Observation", "Policy coverage", "Lowest R²")
-    agent = run("bodies:disguised_ant", position="position", **RIVAL_BUDGET)
+    agent = run("bodies:disguised_ant", position="position", **RIVAL_RUN)
     r2 = min(agent.summary["position_r2"])
     row(
         "Shuffled, rescaled and noisy",
