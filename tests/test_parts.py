@@ -111,12 +111,12 @@ def test_the_wrappers_add_the_code_and_a_bonus_of_the_given_size(maze_agent):
     paid = gymnasium.wrappers.TransformReward(eddict.make_env("u_maze"), lambda _: 2)
     env = eddict.CodeObservation(eddict.IntrinsicBonus(paid, maze_agent, scale=0.5), maze_agent)
     env.reset(seed=0)
-    steps = [env.step(action) for action in (1, 3, 0)]
+    steps = [env.step(action) for action in (1, 3)]
     obs, reward, *_, info = steps[0]
     assert env.observation_space.contains(obs)
     np.testing.assert_array_equal(obs[4:], maze_agent.encode(obs[:4]))
     assert (reward, info["extrinsic_reward"], info["intrinsic_reward"]) == (2.5, 2, 0.5)
-    assert steps[2][1] < 2.3 < steps[1][1]  # standing still earns little
+    assert steps[1][1] < 1.8  # the way back costs what the way out earned
 
 
 def test_the_parts_take_a_dict_and_real_actions():

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from gymnasium.utils import RecordConstructorArgs
 from numpy.typing import ArrayLike
 
+from eddict.acting.skills import skill_size
 from eddict.agent import Agent
 from eddict.envs.spec import Env
 from eddict.errors import UsageError
@@ -45,7 +46,10 @@ class CodeObservation(gymnasium.ObservationWrapper[Any, Any, Any], RecordConstru
 
 
 class IntrinsicBonus(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
-    """Adds `scale` times the agent's `intrinsic_reward`, over its root mean square so far.
+    """Adds `scale` times an intrinsic reward, over its root mean square so far.
+
+    If the agent's skills are directions or offsets and no `skill` is given, that is how much
+    farther the step takes the code from the episode's first. Otherwise it is `intrinsic_reward`.
 
     The info has the two parts, as `extrinsic_reward` and `intrinsic_reward`. The agent must get the
     observations that it was trained on, so wrap this before `CodeObservation`.
@@ -62,19 +66,26 @@ class IntrinsicBonus(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
         agent.intrinsic_reward(obs, action, obs, skill)  # refuses, now, what has none
         self._agent, self._scale, self._skill, self._obs = agent, scale, skill, None
         self._steps, self._mean_square = 0, 0.0
+        self._pays_distance = skill is None and bool(skill_size(agent.policy.network.method))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         obs, info = self.env.reset(seed=seed, options=options)
         self._obs = copy.deepcopy(obs)  # an environment may reuse its arrays
+        if self._pays_distance:
+            self._start, self._distance = self._agent.encode(obs), 0.0
         return obs, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._obs is None:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
         obs, reward, terminated, truncated, info = self.env.step(action)
-        own = float(self._agent.intrinsic_reward(self._obs, action, obs, self._skill))
+        if self._pays_distance:
+            distance = float(np.linalg.norm(self._agent.encode(obs) - self._start))
+            own, self._distance = distance - self._distance, distance
+        else:
+            own = float(self._agent.intrinsic_reward(self._obs, action, obs, self._skill))
         self._obs, self._steps = copy.deepcopy(obs), self._steps + 1
         self._mean_square += (own**2 - self._mean_square) / self._steps
         bonus = self._scale * own / (self._mean_square**0.5 or 1)
