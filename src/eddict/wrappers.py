@@ -56,7 +56,7 @@ class IntrinsicBonus(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArg
     """
 
     def __init__(
-        self, env: Env, agent: Agent, scale: float = 0.25, skill: ArrayLike | None = None
+        self, env: Env, agent: Agent, scale: float = 1.0, skill: ArrayLike | None = None
     ) -> None:
         RecordConstructorArgs.__init__(
             self, agent=agent, scale=scale, skill=skill, _disable_deepcopy=True

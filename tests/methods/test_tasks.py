@@ -30,9 +30,9 @@ def test_holds_follow_a_zeta_distribution():
     assert (TaskEz(longest_hold=1).hold_steps(rng, (100,)) == 1).all()
 
 
-@pytest.mark.parametrize("entropy", [0, 0.05])
-def test_task_learns_to_balance_a_pole(entropy, tmp_path):
-    settings = {"frames": "80k", "action_entropy": entropy, "quiet": True}
+def test_a_soft_policy_learns_to_balance_a_pole_too(tmp_path):
+    """The greedy one is in test_learning.py."""
+    settings = {"frames": "80k", "action_entropy": 0.05, "quiet": True}
     eddict.train("CartPole-v1", method="task", out=tmp_path, **settings)
     assert RunFolder(tmp_path).read_summary()["return"] > 100  # random actions score about 22
 
