@@ -8,6 +8,7 @@ import eddict
 gc.set_threshold(100_000)  # tracing makes so many objects that collecting them is slow
 # Tests spend longer compiling than computing. JAX reads this on import, here and in subprocesses.
 os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch's threads would spin beside another test
 
 
 @pytest.fixture(scope="session", autouse=True)

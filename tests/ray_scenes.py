@@ -82,7 +82,7 @@ def a_private_cluster(out):
         assert server.environ()["RAY_USAGE_STATS_ENABLED"] == "0"
         assert ray.cluster_resources()["CPU"] == 1
         while "evaluated_at" not in Path(out, "metrics.jsonl").read_text():
-            time.sleep(0.2 * (trainer.frames > 500_000))  # so that the run cannot end first
+            time.sleep(0.2 * (trainer.frames > 800_000))  # so that the run cannot end first
             yield
 
     for name in ("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "RAY_USAGE_STATS_ENABLED"):
@@ -91,4 +91,4 @@ def a_private_cluster(out):
     with connect("local", cpus=1):  # an earlier cluster must not leave its token behind
         pass
     with directed(script):
-        eddict.train(frames="700k", eval_every="100k", out=out, cluster="local", actors=1)
+        eddict.train(frames="1M", eval_every="100k", out=out, cluster="local", actors=1)

@@ -13,6 +13,7 @@ import pytest
 
 import eddict
 
+pytestmark = pytest.mark.usefixtures("_optimised")  # as users run them
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
@@ -22,7 +23,6 @@ def first_number(script, folder):
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("_optimised")
 def test_own_environment(tmp_path):
     assert first_number("own_environment.py", tmp_path) > 100
 

@@ -8,7 +8,7 @@ LOOKAHEAD = 0.5  # how far along the route a waypoint may be; farther ones cut c
 BACKWARDS = 10.0  # the cost of a move that was only ever made the other way, relative to its own
 PATIENCE = 4  # waypoints without progress, before the route counts as blocked
 PROGRESS = 0.1  # the least that counts, on the straight way
-BLOCKED = 2.0  # what a failure adds to the cost of entering each node of the failed leg
+BLOCKED = 8.0  # what a failure adds to the cost of entering each node of the failed leg
 
 
 class Planner:

@@ -50,7 +50,7 @@ class Ngu(novelty.NoveltyMethod):
 
     presets = {
         "paper": novelty.UNSTANDARDISED | _PAPER,
-        "fast world": novelty.SOFT | {"sine_frequency": 5},
+        "fast world": {"action_entropy": 0.04, "discount": 0.9, "sine_frequency": 5},
     }
 
     def heads(self, parts: Parts) -> Heads:
