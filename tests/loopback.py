@@ -55,6 +55,7 @@ def two_nodes():
 
 
 if __name__ == "__main__":
+    os.sched_setaffinity(0, range(os.cpu_count()))  # a cluster on one core misses its heartbeats
     set_flags, up = 0x8914, 1  # SIOCSIFFLAGS and IFF_UP
     with socket.socket() as control:
         fcntl.ioctl(control, set_flags, struct.pack("16sH22x", b"lo", up))

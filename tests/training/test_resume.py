@@ -40,7 +40,7 @@ def test_stopping_and_extending_change_no_weight_and_no_line(case, tmp_path):
     if case in ("ant", "point_mass") and not importlib.util.find_spec("mujoco"):
         pytest.skip("needs the mujoco extra")
     settings, whole, parts = TINY | CASES[case], tmp_path / "whole", tmp_path / "parts"
-    eddict.train(out=whole, **settings)
+    eddict.train(out=whole, **settings, workers=2)
     interrupt(4, out=parts, **settings)
     if case == "maze":
         eddict.train(out=parts, **settings | {"frames": settings["frames"] * 3 // 4})
