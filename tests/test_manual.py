@@ -50,11 +50,11 @@ def shrink(given, earlier=None):
         if any(blocks(page))
     ],
 )
-def test_a_page_runs(page, maze_run, tmp_path, monkeypatch):
+def test_a_page_runs(page, request, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "studies", tmp_path / "studies")
     if page.stem == "reports":  # it starts from runs that the reader already has
         for name in ("a", "b", "mz", "study/run"):
-            shutil.copytree(maze_run, tmp_path / "runs" / name)
+            shutil.copytree(request.getfixturevalue("maze_run"), tmp_path / "runs" / name)
     (tmp_path / "my_pkg").mkdir()
     (tmp_path / "my_pkg/worlds.py").write_text("from toys import Line as make_env")
     monkeypatch.chdir(tmp_path)

@@ -1,13 +1,17 @@
 """Real-valued actions, from the choice of the learner to an agent that goes where it is told."""
 
 from contextlib import closing
+from functools import partial
 
+import jax
 import numpy as np
 import pytest
 from toys import Puck
 
 import eddict
 from eddict import methods
+from eddict.envs.catalog import specify
+from eddict.learning.update import initialise, update
 from eddict.store.folder import RunFolder
 from eddict.training.configure import configure
 from eddict.training.trainer import Trainer
@@ -25,6 +29,11 @@ def train(out, **settings):
 def run(tmp_path_factory):
     train(out := tmp_path_factory.mktemp("puck"), frames="50k")
     return out
+
+
+@pytest.fixture(scope="module")
+def puck():
+    return specify(PUCK)
 
 
 def last_seen(policy, env, obs, steps=80):
@@ -105,9 +114,17 @@ def test_what_it_cannot_do_is_refused(given, message):
         configure({"learner": "actor_critic", **given})
 
 
+@pytest.mark.parametrize("method", [m for m in methods.METHODS if methods.find(m)[1].learns])
+def test_every_methods_update_is_well_formed(method, puck):
+    config = configure({**PUCK, "method": method, "width": 8}, spec=puck)
+    parts, unroll = (config.policy.network, config.update), config.policy.layout()
+    state = jax.eval_shape(partial(initialise, *parts), jax.random.key(0), unroll)
+    assert jax.eval_shape(partial(update, *parts), state, unroll)[0] == state
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("method", methods.METHODS)
-def test_every_method_trains_and_acts_within_the_bounds(method):
+@pytest.mark.parametrize("method", ["scout", "curiosity_inverse", "task_eddict", "random_held"])
+def test_each_way_of_using_actions_trains_and_acts_within_the_bounds(method):
     tiny = {"envs": 2, "batch_size": 2, "width": 8, "workers": 1, "replay_ratio": 2}
     brief = {"warm_up": 2} if method == "scout" else {}
     with closing(Trainer(configure({**PUCK, **tiny, **brief, "method": method}), 64)) as trainer:

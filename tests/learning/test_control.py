@@ -18,7 +18,7 @@ def test_risk_and_loss_of_control_by_hand():
     assert prediction.uncontrollable == pytest.approx(0.75)
 
 
-@pytest.mark.usefixtures("_no_report")
+@pytest.mark.usefixtures("_no_report", "_optimised")
 @pytest.mark.parametrize(
     "method",
     [{"predictor": "sparse"}, pytest.param({"method": "rvic"}, marks=pytest.mark.slow)],

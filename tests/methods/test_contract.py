@@ -34,6 +34,8 @@ def trained(method, scrambled=False):
     """The agent after a few whole games of Breakout."""
     brief = {"warm_up": 20} if "warm_up" in describe(methods.find(method)[1]) else {}
     game = {"env": "breakout", "obs": "ram", "hide_score": True}
+    if method not in ("eddict", "rvic", "scout"):  # it is the learner's, and slow to compile
+        game["risk_penalty"] = 0
     config = configure({**game, "method": method, **TINY, **brief})
     if scrambled:
         spied = Simulator(functools.partial(Scrambled, config.env.settings))

@@ -17,11 +17,13 @@ def test_eddict_maps_the_maze_and_ignores_the_distractor(maze_run):
     assert max(summary["distractor_r2"]) < 0.02
 
 
+@pytest.mark.usefixtures("_no_report")
 def test_eddict_beats_the_published_demo(tmp_path):
     eddict.train("distractor", frames="400k", seed=1, out=tmp_path, quiet=True)
     assert RunFolder(tmp_path).read_summary()["code_error"] < 0.21
 
 
+@pytest.mark.usefixtures("_no_report", "_optimised")
 def test_the_papers_algorithm_learns(tmp_path):
     small = {"width": 64, "learning_rate": 2e-3, "replay_size": 4000}
     eddict.train("distractor", preset="paper", frames="1M", out=tmp_path, quiet=True, **small)
@@ -41,9 +43,14 @@ def test_the_run_folder(maze_run):
     assert folder.report.read_text().count("<figure><img") == 5
 
 
-def test_its_config_repeats_a_run_bit_for_bit_whatever_is_evaluated(maze_run, tmp_path):
-    eddict.train(config=maze_run / "config.toml", eval_every=0, out=tmp_path, quiet=True)
-    assert weights(tmp_path) == weights(maze_run)
+@pytest.mark.usefixtures("_no_report")
+def test_its_config_repeats_a_run_bit_for_bit_whatever_is_evaluated(tmp_path):
+    first = eddict.train(frames="100k", eval_every="20k", out=tmp_path / "first", quiet=True)
+    assert any("evaluated_at" in line for line in first.metrics)
+    eddict.train(
+        config=first.folder / "config.toml", eval_every=0, out=tmp_path / "again", quiet=True
+    )
+    assert weights(tmp_path / "again") == weights(first.folder)
 
 
 def test_an_interrupted_run_keeps_an_agent_that_can_plan(tmp_path):

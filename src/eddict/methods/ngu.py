@@ -50,7 +50,13 @@ class Ngu(novelty.NoveltyMethod):
 
     presets = {
         "paper": novelty.UNSTANDARDISED | _PAPER,
-        "fast world": {"action_entropy": 0.04, "discount": 0.9, "sine_frequency": 5},
+        "fast world": {
+            **novelty.SOFT,
+            "sine_frequency": 15,
+            "episode_memory": 256,
+            "normalise": False,  # this and the next are for its RND, and as in `Rnd`
+            "replay_size": 65_536,
+        },
     }
 
     def heads(self, parts: Parts) -> Heads:
