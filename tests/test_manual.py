@@ -41,7 +41,6 @@ def shrink(given, earlier=None):
     return configure({**given, **TINY, **brief, "frames": frames}, earlier)
 
 
-@pytest.mark.usefixtures("_no_report")
 @pytest.mark.parametrize(
     "page",
     [
@@ -55,6 +54,7 @@ def test_a_page_runs(page, request, tmp_path, monkeypatch):
     if page.stem == "reports":  # it starts from runs that the reader already has
         for name in ("a", "b", "mz", "study/run"):
             shutil.copytree(request.getfixturevalue("maze_run"), tmp_path / "runs" / name)
+    request.getfixturevalue("_no_report")  # only now, since that run is shared and needs its page
     (tmp_path / "my_pkg").mkdir()
     (tmp_path / "my_pkg/worlds.py").write_text("from toys import Line as make_env")
     monkeypatch.chdir(tmp_path)
