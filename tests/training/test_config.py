@@ -70,7 +70,7 @@ def test_compared_methods_share_their_networks_replay_and_explorer(env, preset):
 
     for name in methods.METHODS.keys() - {"scout", "task", "task_ez", "task_eddict"}:
         rival = configure({**env, "preset": preset, "method": name}, spec=ours.env)
-        if name == "rnd":  # its student may need more of the past, but never gets less
+        if name in ("rnd", "ngu"):  # their student may need more of the past, but never gets less
             assert rival.update.replay_size >= ours.update.replay_size
             rival = replace(
                 rival, update=replace(rival.update, replay_size=ours.update.replay_size)
