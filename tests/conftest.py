@@ -9,7 +9,7 @@ gc.set_threshold(100_000)  # tracing makes so many objects that collecting them 
 # Tests spend longer compiling than computing. JAX reads this on import, here and in subprocesses.
 os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch's threads would spin beside another test
-# With a core each, the suite's processes start fewer workers and threads, which is far quicker.
+# With a core each, the suite's processes start fewer workers and threads.
 if (name := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
     cores, count = sorted(os.sched_getaffinity(0)), int(os.environ["PYTEST_XDIST_WORKER_COUNT"])
     os.sched_setaffinity(0, cores[int(name.removeprefix("gw")) % count :: count] or cores)
