@@ -10,10 +10,10 @@ from stable_baselines3.common.monitor import Monitor
 
 import eddict
 
-agent = eddict.train("MountainCar-v0")
+agent = eddict.train("MountainCar-v0", frames="200k")
 
 env = Monitor(eddict.SkillActions(gymnasium.make("MountainCar-v0"), agent))
 model = PPO("MlpPolicy", env, n_steps=256, learning_rate=3e-3, seed=0, device="cpu")
-model.learn(total_timesteps=8000)
+model.learn(total_timesteps=3000)
 mean, _ = evaluate_policy(model, env, n_eval_episodes=20)
 print(f"return {mean:.0f}; never reaching the flag scores -200")

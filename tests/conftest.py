@@ -31,6 +31,15 @@ def _no_report(monkeypatch):
 
 
 @pytest.fixture
+def _brief_steering(monkeypatch):
+    """For tests that evaluate many agents and set no bound on that figure: a fifth of its goals."""
+    from eddict.acting import steering
+
+    for name in ("TRIALS", "MIN_TRIALS", "USUAL_ATTEMPTS", "MAX_ATTEMPTS"):
+        monkeypatch.setattr(steering, name, getattr(steering, name) // 5)
+
+
+@pytest.fixture
 def _optimised(monkeypatch):
     """For the few tests that compute for longer than they compile."""
     import jax

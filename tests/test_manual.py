@@ -41,6 +41,7 @@ def shrink(given, earlier=None):
     return configure({**given, **TINY, **brief, "frames": frames}, earlier)
 
 
+@pytest.mark.usefixtures("_brief_steering")
 @pytest.mark.parametrize(
     "page",
     [

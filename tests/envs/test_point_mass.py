@@ -8,7 +8,7 @@ import pytest
 import eddict
 from eddict.store.folder import RunFolder
 
-pytestmark = pytest.mark.usefixtures("_no_report")
+pytestmark = pytest.mark.usefixtures("_no_report", "_brief_steering")
 
 needs_mujoco = pytest.mark.skipif(not importlib.util.find_spec("mujoco"), reason="an extra")
 

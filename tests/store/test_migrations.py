@@ -15,7 +15,7 @@ from eddict.training import presets
 from eddict.training.config_files import gather
 from eddict.training.configure import configure
 
-pytestmark = pytest.mark.usefixtures("_no_report")
+pytestmark = pytest.mark.usefixtures("_no_report", "_brief_steering")
 RUNS = Path(__file__).parents[1] / "fixtures/run_0.3.0"
 COMMAND = {"obs": "ram", "width": 4, "batch_size": 2, "log_every": 100, "eval_episodes": 1}
 TRAIN = {"env": "ms_pacman", "envs": 2, "frames": 1280, "quiet": True, **COMMAND}

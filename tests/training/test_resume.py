@@ -13,7 +13,7 @@ import eddict.cli
 from eddict.store.folder import RunFolder
 from eddict.training import presets
 
-pytestmark = pytest.mark.usefixtures("_no_report")
+pytestmark = pytest.mark.usefixtures("_no_report", "_brief_steering")
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GAME = {"env": "breakout", "sticky_actions": 0.25, "frames": 8000, "log_every": 1000}
 SCOUT = {"method": "scout", "warm_up": 20}

@@ -67,6 +67,7 @@ def test_minutes_end_a_run(tmp_path):
     assert summary["code_error"] is None
 
 
+@pytest.mark.usefixtures("_brief_steering")
 @pytest.mark.parametrize(
     "settings", [{"obs": "ram", "code_dim": 4}, {"precision": "bfloat16", "replay_on": "device"}]
 )
