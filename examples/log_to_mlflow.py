@@ -12,5 +12,5 @@ def log(line):
 
 mlflow.set_tracking_uri("sqlite:///mlflow.db")
 with mlflow.start_run() as run:
-    agent = eddict.train("u_maze", frames="100k", callback=log)
+    agent = eddict.train("u_maze", frames="40k", callback=log)
 print(f"{mlflow.get_run(run.info.run_id).data.metrics['frames']:.0f} frames logged in mlflow.db")

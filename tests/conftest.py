@@ -1,13 +1,14 @@
+import fcntl
 import gc
 import os
 
 import pytest
+from compiling import compile_quickly, optimised
 
 import eddict
 
+compile_quickly()
 gc.set_threshold(100_000)  # tracing makes so many objects that collecting them is slow
-# Tests spend longer compiling than computing. JAX reads this on import, here and in subprocesses.
-os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch's threads would spin beside another test
 # With a core each, the suite's processes start fewer workers and threads.
 if (name := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
@@ -16,11 +17,10 @@ if (name := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaff
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_compilation_cache(tmp_path_factory):
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+def _private_compilation_cache(pytestconfig):
+    """It outlasts the session, so the slow tests and later runs find what this one compiled."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
+        patch.setenv("XDG_CACHE_HOME", str(pytestconfig.cache.mkdir("compiled")))
         yield
 
 
@@ -28,6 +28,12 @@ def _private_compilation_cache(tmp_path_factory):
 def _no_report(monkeypatch):
     """For tests that finish many runs and look at no page."""
     monkeypatch.setattr("eddict.training.train.write_report", lambda folder: folder.report.touch())
+
+
+@pytest.fixture
+def _no_evaluation(monkeypatch):
+    """For tests that finish runs and read no figure of their final evaluation."""
+    monkeypatch.setattr("eddict.agent.Agent.evaluate_on", lambda *_: None)
 
 
 @pytest.fixture
@@ -40,23 +46,20 @@ def _brief_steering(monkeypatch):
 
 
 @pytest.fixture
-def _optimised(monkeypatch):
-    """For the few tests that compute for longer than they compile."""
-    import jax
-
-    monkeypatch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "0")
-    jax.config.update("jax_disable_most_optimizations", False)
-    yield
-    jax.config.update("jax_disable_most_optimizations", True)
-    jax.clear_caches()  # or later tests would compare runs that were compiled in different ways
+def _optimised():
+    """For tests that compute for longer than they compile."""
+    with optimised():
+        yield
 
 
 @pytest.fixture(scope="session")
 def maze_run(tmp_path_factory):
-    """The folder of a short run on the U-maze. Do not change it."""
-    out = tmp_path_factory.mktemp("runs") / "maze"
-    eddict.train("u_maze", seed=1, out=out, quiet=True)
-    return out
+    """The folder of a default run on the U-maze, which all processes share. Do not change it."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with (shared / "maze.lock").open("w") as lock, optimised():
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return eddict.train("u_maze", seed=1, out=shared / "maze", quiet=True).folder
 
 
 @pytest.fixture(scope="session")

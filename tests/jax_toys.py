@@ -1,4 +1,4 @@
-"""A user's pure-JAX environment, with all that makes a state awkward to scan over and to save."""
+"""Users' pure-JAX environments."""
 
 import dataclasses
 
@@ -11,6 +11,8 @@ from gymnasium import spaces
 @jax.tree_util.register_dataclass
 @dataclasses.dataclass
 class State:
+    """It has all that makes a state awkward to scan over and to save."""
+
     place: jax.Array  # whole numbers at a reset, and floats after a step
     key: jax.Array
 
@@ -36,3 +38,26 @@ class Field:
     def observe(self, state):
         die = jax.vmap(lambda key: jax.random.randint(key, (), 1, 7))(state.key)
         return {"place": state.place, "die": die}
+
+
+class Pole:
+    """The cart and pole of Barto et al. (1983). Each step that the pole stays up pays 1."""
+
+    observation_space = spaces.Box(-np.inf, np.inf, (4,))
+    action_space = spaces.Discrete(2)
+    max_episode_steps = 500
+
+    def reset(self, key, n):
+        return jax.random.uniform(key, (n, 4), minval=-0.05, maxval=0.05)
+
+    def step(self, key, state, actions):
+        _, speed, angle, spin = state.T
+        sin, cos = jnp.sin(angle), jnp.cos(angle)
+        push = (20.0 * actions - 10 + 0.05 * spin**2 * sin) / 1.1
+        turn = (9.8 * sin - cos * push) / (2 / 3 - cos**2 / 22)
+        state += 0.02 * jnp.column_stack([speed, push - turn * cos / 22, spin, turn])
+        has_fallen = (abs(state[:, 0]) > 2.4) | (abs(state[:, 2]) > np.radians(12))
+        return state, jnp.ones(len(state)), has_fallen, jnp.zeros_like(has_fallen)
+
+    def observe(self, state):
+        return state

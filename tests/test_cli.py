@@ -64,6 +64,7 @@ def test_results_go_to_standard_output_and_progress_to_standard_error(
     assert folders == ["runs/u_maze-random-seed0", "runs/u_maze-random-seed0-2"]
 
 
+@pytest.mark.usefixtures("_optimised")
 def test_eval_repeats_the_final_evaluation(maze_run, capsys):
     assert main(["eval", str(maze_run), "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)

@@ -88,7 +88,8 @@ def test_the_manuals_own_method_trains_and_is_imported_only_when_named(tmp_path)
         command = [sys.executable, "-P", "-m", "eddict", *words, "--json"]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
-    summary = json.loads(cli(*re.search("eddict (train.*)", example)[1].split()).stdout)
+    words = re.search("eddict (train.*)", example)[1].split()
+    summary = json.loads(cli(*words, "--frames=100k").stdout)
     run = tmp_path / summary["run"]
     assert "bits = 10" in (run / "config.toml").read_text()
     assert 0 < json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])["train_bonus"] < 1

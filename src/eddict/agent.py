@@ -222,9 +222,9 @@ class Agent:
         self._need_ready()
         seed = SEED.read(self.seed if seed is None else seed)
         stream, explorer = Stream.FINAL_EVALUATOR.of(seed), self._explorer(explore)
-        evaluator = Evaluator(spec, self.policy, stream, workers, explorer, copies=episodes)
+        evaluator = Evaluator(spec, self.policy, stream, workers, episodes, explorer, episodes)
         with contextlib.closing(evaluator):
-            result = evaluator.evaluate(self.weights, episodes)
+            result = evaluator.evaluate(self.weights)
         steering = measure_steering(spec, self.policy, self.weights, Stream.STEERING.of(seed))
         paths = play_skills(spec, self.policy, self.weights, Stream.SKILLS.of(seed), workers)
         protocol = f"{spec.settings.env}: {spec.protocol}"

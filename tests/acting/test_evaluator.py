@@ -12,9 +12,9 @@ from eddict.envs.catalog import specify
 from eddict.methods.random import Random
 
 
-def evaluate(spec, *args, steps=5):
+def evaluate(spec, episodes, *args, steps=5):
     policy = policy_for(spec, Random(), steps)
-    with closing(Evaluator(spec, policy, np.random.SeedSequence(0), workers=2)) as evaluator:
+    with closing(Evaluator(spec, policy, np.random.SeedSequence(0), 2, episodes)) as evaluator:
         return evaluator.evaluate({}, *args).figures()
 
 

@@ -37,6 +37,7 @@ def test_it_trains_reloads_encodes_and_acts(env, tmp_path):
         assert env.action_space.contains(policy(obs))
 
 
+@pytest.mark.usefixtures("_optimised")
 def test_the_defaults_learn_whatever_the_units(tmp_path):
     agent = eddict.train(Line, position="x", frames="60k", out=tmp_path, quiet=True)
     summary = RunFolder(tmp_path).read_summary()

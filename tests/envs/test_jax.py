@@ -66,6 +66,7 @@ def test_actions_are_given_as_on_the_host_and_read_back(space):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("_optimised")
 def test_eddict_learns_to_go_far_in_one(tmp_path):
     agent = eddict.train(**FIELD, **SMALL, frames="30k", out=tmp_path)
     assert min(agent.summary["position_r2"]) > 0.98

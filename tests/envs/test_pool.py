@@ -2,6 +2,7 @@ import signal
 from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 import psutil
 import pytest
 from scripted import IDLE, RESET, clock_spec, run
@@ -16,6 +17,15 @@ def test_each_environment_gets_its_own_command():
     with closing(Pool(clock_spec([9]), [0] * 6, workers=2, truth=False)) as pool:
         run(pool, RESET, RESET, RESET)
         assert run(pool, 0, IDLE, RESET)["frame"].tolist() == [[0, 1], [0, 0], [1, 0]]
+
+
+def test_an_environment_that_is_not_used_is_not_built():
+    used = np.array([False, True, False, False])
+    before = len(psutil.Process().children())
+    with closing(Pool(clock_spec([9]), [0] * 4, workers=2, truth=False, used=used)) as pool:
+        assert len(psutil.Process().children()) == before + 1
+        run(pool, IDLE, RESET)
+        assert run(pool, IDLE, 0)["frame"].tolist() == [[0, 0], [0, 1]]
 
 
 def test_an_exception_arrives_with_its_traceback():

@@ -6,6 +6,7 @@ from functools import partial
 import jax
 import numpy as np
 import pytest
+from compiling import optimised
 from toys import Puck
 
 import eddict
@@ -27,7 +28,8 @@ def train(out, **settings):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    train(out := tmp_path_factory.mktemp("puck"), frames="50k")
+    with optimised():
+        train(out := tmp_path_factory.mktemp("puck"), frames="50k")
     return out
 
 
@@ -81,6 +83,7 @@ def test_opposite_skills_go_far_in_opposite_ways(run):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("_optimised", "_no_evaluation")
 def test_metra_learns_such_skills_too(tmp_path):
     there, back = ends_of_opposite_skills(train(tmp_path, method="metra", frames="60k"))
     assert there @ back < -(8**2)
@@ -135,6 +138,7 @@ def test_each_way_of_using_actions_trains_and_acts_within_the_bounds(method):
     assert last_seen(agent.explorer(seed=0), env, env.reset(seed=0)[0], steps=25).any()
 
 
+@pytest.mark.usefixtures("_no_evaluation")
 def test_the_method_sees_only_its_code_inputs(tmp_path):
     agent = train(tmp_path, frames=2000, code_inputs="achieved_goal[1],-1")
     obs = Puck().reset(seed=0)[0]

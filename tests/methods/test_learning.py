@@ -10,8 +10,8 @@ pytestmark = pytest.mark.usefixtures("_no_report", "_optimised")
 
 
 MAZE = {"env": "four_rooms", "distractor": False}
-SKILLS = {**MAZE, "frames": "600k", "eval_episodes": 1}
-POLE = {"env": "CartPole-v1", "frames": "60k", "eval_episodes": 10}
+SKILLS = {**MAZE, "frames": "600k"}
+POLE = {"env": "jax_toys:Pole", "frames": "60k", "eval_episodes": 10}
 CLIFF = {"env": "toys:Cliff", "position": "place", "frames": "120k", "envs": 32, "batch_size": 16}
 
 # A run, a figure of its last line of metrics, and what that must exceed. Random actions cover 23
@@ -42,11 +42,13 @@ def test_every_method_that_learns_has_a_goal():
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [11, 12])
 @pytest.mark.parametrize("method", GOALS)
-def test_it_learns_on_any_seed(method, seed, tmp_path):
+def test_it_learns_on_any_seed(method, seed, tmp_path, request):
     settings, figure, least = GOALS[method]
+    if figure.startswith("train_"):
+        request.getfixturevalue("_no_evaluation")
     eddict.train(**settings, method=method, seed=seed, out=tmp_path, eval_every=0, quiet=True)
     line = list(RunFolder(tmp_path).read_metrics())[-1]
-    line["control"] = 0.5 - (line["code_error"] or 0.5)
+    line["control"] = 0.5 - (line.get("code_error") or 0.5)
     assert line[figure] > least
 
 

@@ -4,6 +4,7 @@ import gymnasium
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from compiling import optimised
 from stopping import TINY, weights
 from toys import Cliff
 
@@ -18,9 +19,9 @@ CLIFF = {"env": "toys:Cliff", "position": "place"}
 @pytest.fixture(scope="module")
 def agent(tmp_path_factory):
     settings = {"warm_up": 4000, "envs": 32, "batch_size": 16, "width": 64, "eval_every": 0}
-    settings["method"] = "scout"
-    out = tmp_path_factory.mktemp("cliff")
-    return eddict.train(**CLIFF, **settings, frames="120k", eval_episodes=1, out=out, quiet=True)
+    settings |= {"method": "scout", "frames": "120k", "eval_episodes": 1}
+    with optimised():
+        return eddict.train(**CLIFF, **settings, out=tmp_path_factory.mktemp("cliff"), quiet=True)
 
 
 def figures(agent, **changes):

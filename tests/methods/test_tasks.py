@@ -30,6 +30,7 @@ def test_holds_follow_a_zeta_distribution():
     assert (TaskEz(longest_hold=1).hold_steps(rng, (100,)) == 1).all()
 
 
+@pytest.mark.usefixtures("_optimised")
 def test_a_soft_policy_learns_to_balance_a_pole_too(tmp_path):
     """The greedy one is in test_learning.py."""
     settings = {"frames": "80k", "action_entropy": 0.05, "quiet": True}
@@ -54,6 +55,7 @@ def test_the_task_learns_from_every_option_and_the_guide_from_its_own():
     assert guides == pytest.approx(10 * 16 * 2 / 8, rel=0.25)
 
 
+@pytest.mark.usefixtures("_optimised", "_no_evaluation")
 def test_a_saved_explorer_finds_the_reward_and_is_not_trained(maze_run, tmp_path):
     settings = {"guide_agent": maze_run, "guide_share": 1, "frames": "200k", "quiet": True}
     eddict.train(method="task_eddict", out=tmp_path, **settings)

@@ -25,6 +25,7 @@ def test_two_nodes_finish_although_an_actor_and_then_a_node_are_killed(tmp_path)
 
 @needs_ray
 @pytest.mark.slow
+@pytest.mark.usefixtures("_optimised")
 def test_a_private_cluster_continues_a_run_learns_and_evaluates_beside_it(tmp_path):
     loopback.sealed("ray_scenes:a_private_cluster", tmp_path)
     folder = RunFolder(tmp_path)

@@ -36,7 +36,9 @@ SLOW = [pytest.param(case, marks=pytest.mark.slow) for case in CASES if case not
 
 
 @pytest.mark.parametrize("case", QUICK + SLOW)
-def test_stopping_and_extending_change_no_weight_and_no_line(case, tmp_path):
+def test_stopping_and_extending_change_no_weight_and_no_line(case, tmp_path, request):
+    if case not in QUICK:  # the same weights get the same final evaluation
+        request.getfixturevalue("_no_evaluation")
     if case in ("ant", "point_mass") and not importlib.util.find_spec("mujoco"):
         pytest.skip("needs the mujoco extra")
     settings, whole, parts = TINY | CASES[case], tmp_path / "whole", tmp_path / "parts"
@@ -57,6 +59,7 @@ def test_an_environment_that_cannot_be_saved_restarts_and_says_so(tmp_path, caps
     assert timeless_log(tmp_path)[-1]["restarted_episodes"] == 4
 
 
+@pytest.mark.usefixtures("_no_evaluation")
 def test_signals_and_kills_lose_nothing_and_leave_no_process(tmp_path):
     flags = "--env breakout --obs ram --envs 4 --batch-size 2 --width 8 --log-every 1k --frames 16k"
     words = ["train", *flags.split(), "--eval-episodes", 1, "--checkpoint-minutes", 0.002, "--out"]

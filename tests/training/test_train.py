@@ -17,7 +17,7 @@ def test_eddict_maps_the_maze_and_ignores_the_distractor(maze_run):
     assert max(summary["distractor_r2"]) < 0.02
 
 
-@pytest.mark.usefixtures("_no_report")
+@pytest.mark.usefixtures("_no_report", "_optimised")
 def test_eddict_beats_the_published_demo(tmp_path):
     eddict.train("distractor", frames="400k", seed=1, out=tmp_path, quiet=True)
     assert RunFolder(tmp_path).read_summary()["code_error"] < 0.21
@@ -43,7 +43,7 @@ def test_the_run_folder(maze_run):
     assert folder.report.read_text().count("<figure><img") == 5
 
 
-@pytest.mark.usefixtures("_no_report")
+@pytest.mark.usefixtures("_no_report", "_optimised")
 def test_its_config_repeats_a_run_bit_for_bit_whatever_is_evaluated(tmp_path):
     first = eddict.train(frames="100k", eval_every="20k", out=tmp_path / "first", quiet=True)
     assert any("evaluated_at" in line for line in first.metrics)

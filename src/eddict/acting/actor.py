@@ -47,8 +47,9 @@ class Actor(Stateful):
         seed: np.random.SeedSequence,
         workers: int,
         truth: bool = False,
+        used: np.ndarray | bool = True,
     ) -> None:
-        """One environment for each ε of the `exploration`."""
+        """One environment for each ε of the `exploration`. Only those `used` may ever play."""
         (env_seed, own_seed), n = seed.spawn(2), len(exploration.epsilons)
         rng = np.random.default_rng(own_seed)
         self._options = OptionLoop(policy, exploration, rng)
@@ -57,7 +58,7 @@ class Actor(Stateful):
         self._driver: Driver = (
             ScanDriver(spec.jax_env, policy, n, env_seed, truth, wants_codes)
             if spec.jax_env
-            else PoolDriver(spec, policy, n, env_seed, truth, workers, wants_codes, rng)
+            else PoolDriver(spec, policy, n, env_seed, truth, workers, wants_codes, rng, used)
         )
         self._ended = np.ones(n, bool)
 

@@ -42,6 +42,7 @@ class Evaluator(Stateful):
         policy: Policy,
         seed: np.random.SeedSequence,
         workers: int,
+        episodes: int,
         explorer: type[Explorer] = Uniform,
         copies: int = MAX_COPIES,
     ) -> None:
@@ -57,16 +58,18 @@ class Evaluator(Stateful):
         self._explores = np.arange(n) < self._envs
         prior = functools.partial(draw_offsets, dim=dim) if dim else None
         exploration = Exploration(np.full(n, spec.eval_epsilon), explorer, self._explores, prior)
-        self._actor = Actor(spec, policy, exploration, actor_seed, workers, truth=True)
+        shares = np.bincount(np.arange(episodes) % self._envs, minlength=self._envs)
+        self._episodes, self._shares = episodes, np.resize(shares, n)
+        used = self._shares > 0
+        self._actor = Actor(spec, policy, exploration, actor_seed, workers, truth=True, used=used)
 
-    def evaluate(self, weights: Weights, episodes: int, max_rounds: float = math.inf) -> Evaluation:
+    def evaluate(self, weights: Weights, max_rounds: float = math.inf) -> Evaluation:
         """Plays a fixed number of episodes in each environment; the first to end would be short.
 
         After `max_rounds` unrolls it gives up, and reports no episodes rather than the short ones.
         """
         explores, endless = self._explores, self._spec.endless
-        shares = np.bincount(np.arange(episodes) % self._envs, minlength=self._envs)
-        remaining = np.resize(shares, len(explores))
+        remaining = self._shares.copy()
         losses, restarted = np.zeros(len(explores), int), 0  # since each last ended an episode
         restart = remaining > 0
         playing = [Episode() for _ in explores]
@@ -106,7 +109,7 @@ class Evaluator(Stateful):
         return Evaluation(
             frames=sum(episode.steps for episode in played) * self._spec.action_repeat,
             rounds=rounds,
-            episodes=finished if len(finished) == episodes else [],
+            episodes=finished if len(finished) == self._episodes else [],
             cells=set().union(*(episode.cells for episode in played)) or None,
             options=join(options),
             map=recorder.map(),

@@ -52,10 +52,11 @@ class PoolDriver(Stateful):
         workers: int,
         wants_codes: bool,
         rng: np.random.Generator,
+        used: np.ndarray | bool,
     ) -> None:
         """`rng` replaces the random actions that a mask forbids. Its owner saves it."""
         seeds = [int(child.generate_state(1, np.uint64)[0]) for child in seed.spawn(n)]
-        self._pool = Pool(spec, seeds, workers, truth)
+        self._pool = Pool(spec, seeds, workers, truth, used)
         self._policy, self._wants_codes = policy, wants_codes
         self._stack, self._rng = spec.spaces.stack, rng
         shape = n, policy.steps + 1, spec.spaces.num_actions

@@ -55,11 +55,11 @@ class LocalEvaluator(PeriodicEvaluator):
             seed = Stream.EVALUATOR.of(config.run.seed)
             explorer = config.explorer if config.method.offset_dim else Uniform
             self._evaluator = Evaluator(
-                config.env, config.policy, seed, config.workers, explorer, self._copies
+                config.env, config.policy, seed, config.workers, EPISODES, explorer, self._copies
             )
             if self._at_rest:
                 self._evaluator.restore(parse(self._at_rest))
-        result = self._evaluator.evaluate(request.weights, EPISODES, request.max_rounds)
+        result = self._evaluator.evaluate(request.weights, request.max_rounds)
         stream = Stream.SKILLS.of(config.run.seed, request.frames)
         paths = play_skills(config.env, config.policy, request.weights, stream, config.workers)
         result = replace(result, paths=paths, rounds=result.rounds + SKILL_ROUNDS * bool(paths))

@@ -1,6 +1,5 @@
 """One network in training: its weights and its replay, and updates at the replay ratio."""
 
-import functools
 import math
 
 import jax
@@ -16,6 +15,10 @@ from eddict.training.config import Config
 
 GRAPH_UNROLLS = 8192
 MAX_STATES, STATE_NUMBERS = 4096, 2**19  # kept with the graph, for goals that are partly given
+
+# Shared, so that a process which trains the same network again traces and compiles nothing.
+_initialise = jax.jit(initialise, static_argnums=(0, 1))
+_update = jax.jit(update, static_argnums=(0, 1))
 
 
 class ReplayLearner(Stateful):
@@ -33,9 +36,9 @@ class ReplayLearner(Stateful):
             return jax.tree.map(lambda x: np.zeros((n, *x.shape[1:]), x.dtype), self.replay.layout)
 
         key = jax.random.key(self._rng.integers(2**31), impl="rbg")  # compiles fastest
-        self._state = jax.jit(functools.partial(initialise, network, settings))(key, rows(1))
-        step = jax.jit(functools.partial(update, network, settings))
-        self._update = step.lower(self._state, rows(settings.batch_size)).compile()
+        self._state = _initialise(network, settings, key, rows(1))
+        step = _update.lower(network, settings, self._state, rows(settings.batch_size))
+        self._update = step.compile()
 
     @property
     def weights(self) -> Weights:

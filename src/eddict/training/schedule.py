@@ -133,6 +133,7 @@ class Schedule(Stateful):
         result, restarted = None, trainer.lost_episodes
         if not agent.unready:  # or its figures would be a warm-up's, under the method's name
             result = agent.evaluate_on(config.env, config.workers, config.run.eval_episodes)
+        if result:
             figures, restarted = result.figures(), restarted + result.restarted_episodes
             if min(filter(None, figures["position_r2"] or ()), default=1) < ENOUGH:  # to say why
                 with suppress(RunError, UsageError):  # which must not cost the run its results

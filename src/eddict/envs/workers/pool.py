@@ -52,9 +52,18 @@ class Pool:
     nothing, and they take no step until they are reset.
     """
 
-    def __init__(self, spec: EnvSpec, seeds: list[int], workers: int, truth: bool) -> None:
-        simulator = spec.simulator
-        n, workers = len(seeds), min(workers, len(seeds))
+    def __init__(
+        self,
+        spec: EnvSpec,
+        seeds: list[int],
+        workers: int,
+        truth: bool,
+        used: np.ndarray | bool = True,
+    ) -> None:
+        """Builds only the environments that the [N] mask `used` selects. Never choose another."""
+        simulator, n = spec.simulator, len(seeds)
+        built = np.flatnonzero(np.broadcast_to(used, n)).tolist()
+        workers = min(workers, len(built))
         middle = (n + 1) // 2
         self.groups = [slice(0, middle), slice(middle, n)][:n]
         self.truth = truth and simulator.position_size > 0
@@ -74,7 +83,7 @@ class Pool:
         self._jobs: list[Assignment] = []
         try:
             for rank in range(workers):
-                share = [[i for i in range(n)[g] if i % workers == rank] for g in self.groups]
+                share = [[i for i in built[rank::workers] if i in range(n)[g]] for g in self.groups]
                 job = Assignment(simulator, self.truth, slot, self._memory.fileno(), share, seeds)
                 self._jobs.append(job)
                 self._links.append(self._start(rank))
