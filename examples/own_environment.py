@@ -29,7 +29,7 @@ class Field(gymnasium.Env):
 
 
 # `position` is only for the coverage figures; the learner never sees it.
-agent = eddict.train(Field, position="rover", cell_size=5, frames=200_000)
+agent = eddict.train(Field, position="rover", cell_size=5, frames=60_000)
 
 env, policy = Field(), agent.explorer(seed=0)
 obs, _ = env.reset(seed=0)

@@ -10,7 +10,7 @@ from stable_baselines3.common.monitor import Monitor
 
 import eddict
 
-agent = eddict.train("MountainCar-v0", frames="200k")
+agent = eddict.train("MountainCar-v0", frames="100k")
 
 env = Monitor(eddict.SkillActions(gymnasium.make("MountainCar-v0"), agent))
 model = PPO("MlpPolicy", env, n_steps=256, learning_rate=3e-3, seed=0, device="cpu")

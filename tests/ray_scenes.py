@@ -56,7 +56,8 @@ def train_through_failures(out, **settings):
 
 def two_nodes_and_failures(out):
     small = {"envs": 4, "batch_size": 4, "width": 16, "eval_episodes": 1, "eval_every": 0}
-    train_through_failures(out, env="breakout", obs="ram", frames="80k", replay_ratio=4, **small)
+    small |= {"predictor": "dense", "risk_penalty": 0}  # each new actor compiles its policy
+    train_through_failures(out, env="breakout", obs="ram", frames="60k", replay_ratio=4, **small)
 
 
 def a_study_on_two_nodes(file, out):

@@ -90,6 +90,11 @@ def test_listing_and_workers_load_no_jax():
     assert b"eddict_delta" in listing
 
 
+def test_training_loads_no_pytorch_and_leaves_it_importable():
+    script = "import sys, eddict.training.train; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_check_gives_the_stacked_input_and_the_replays_real_size():
     findings = check(configure({"env": "ms_pacman", "replay_size": 1000, "torso": "light"}))
     findings = dict(itertools.islice(findings, 6))  # the rest would train

@@ -56,6 +56,8 @@ def test_a_page_runs(page, request, tmp_path, monkeypatch):
         for name in ("a", "b", "mz", "study/run"):
             shutil.copytree(request.getfixturevalue("maze_run"), tmp_path / "runs" / name)
     request.getfixturevalue("_no_report")  # only now, since that run is shared and needs its page
+    if page.stem in ("README", "resuming"):  # whole games of Atari, whose figures they never use
+        request.getfixturevalue("_no_evaluation")
     (tmp_path / "my_pkg").mkdir()
     (tmp_path / "my_pkg/worlds.py").write_text("from toys import Line as make_env")
     monkeypatch.chdir(tmp_path)

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from stopping import TINY
 
 import eddict
 from eddict.store.folder import RunFolder
@@ -41,7 +42,7 @@ def test_the_picture_shows_the_mass_and_a_target_that_moves_between_episodes():
 
 @needs_mujoco
 def test_it_is_evaluated_against_the_target(tmp_path):
-    eddict.train("point_mass", frames=200, envs=2, eval_episodes=1, out=tmp_path, quiet=True)
+    eddict.train("point_mass", **TINY | {"frames": 800}, out=tmp_path)
     assert len(RunFolder(tmp_path).read_summary()["distractor_r2"]) == 2
 
 

@@ -36,8 +36,10 @@ def test_standardised_rewards():
 def test_the_teacher_is_spared_even_by_weight_decay():
     network = Network(NetworkSettings(width=8), Rnd(), QLambda(), Spaces((2,), "float32", 2))
     settings, unroll = UpdateSettings(weight_decay=1), unroll_of([[(4, 4), (1, 2), (0, 7)]])
-    before = initialise(network, settings, jax.random.key(0), unroll)
-    after = update(network, settings, before, unroll)[0]
+    before = jax.jit(initialise, static_argnums=(0, 1))(
+        network, settings, jax.random.key(0), unroll
+    )
+    after = jax.jit(update, static_argnums=(0, 1))(network, settings, before, unroll)[0]
 
     def unchanged(collection, head):
         pair = (state.weights[collection][head] for state in (before, after))

@@ -33,8 +33,8 @@ def test_holds_follow_a_zeta_distribution():
 @pytest.mark.usefixtures("_optimised")
 def test_a_soft_policy_learns_to_balance_a_pole_too(tmp_path):
     """The greedy one is in test_learning.py."""
-    settings = {"frames": "80k", "action_entropy": 0.05, "quiet": True}
-    eddict.train("CartPole-v1", method="task", out=tmp_path, **settings)
+    settings = {"frames": "80k", "eval_every": 0, "action_entropy": 0.05, "quiet": True}
+    eddict.train("jax_toys:Pole", method="task", out=tmp_path, **settings)
     assert RunFolder(tmp_path).read_summary()["return"] > 100  # random actions score about 22
 
 
@@ -57,8 +57,8 @@ def test_the_task_learns_from_every_option_and_the_guide_from_its_own():
 
 @pytest.mark.usefixtures("_optimised", "_no_evaluation")
 def test_a_saved_explorer_finds_the_reward_and_is_not_trained(maze_run, tmp_path):
-    settings = {"guide_agent": maze_run, "guide_share": 1, "frames": "200k", "quiet": True}
-    eddict.train(method="task_eddict", out=tmp_path, **settings)
+    settings = {"guide_agent": maze_run, "guide_share": 1, "frames": "200k", "eval_every": 0}
+    eddict.train(method="task_eddict", out=tmp_path, quiet=True, **settings)
     last = list(RunFolder(tmp_path).read_metrics())[-1]
     assert last["train_reward"] > 0  # the goal is behind the wall
     assert "train_guide_loss" not in last

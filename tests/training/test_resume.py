@@ -62,6 +62,7 @@ def test_an_environment_that_cannot_be_saved_restarts_and_says_so(tmp_path, caps
 @pytest.mark.usefixtures("_no_evaluation")
 def test_signals_and_kills_lose_nothing_and_leave_no_process(tmp_path):
     flags = "--env breakout --obs ram --envs 4 --batch-size 2 --width 8 --log-every 1k --frames 16k"
+    flags += " --predictor dense --risk-penalty 0"  # the others are slow to trace, and have cases
     words = ["train", *flags.split(), "--eval-episodes", 1, "--checkpoint-minutes", 0.002, "--out"]
     folder = RunFolder(tmp_path / "parts")
     for number in (signal.SIGTERM, signal.SIGKILL):

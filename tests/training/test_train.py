@@ -19,13 +19,13 @@ def test_eddict_maps_the_maze_and_ignores_the_distractor(maze_run):
 
 @pytest.mark.usefixtures("_no_report", "_optimised")
 def test_eddict_beats_the_published_demo(tmp_path):
-    eddict.train("distractor", frames="400k", seed=1, out=tmp_path, quiet=True)
+    eddict.train("distractor", frames="400k", seed=1, eval_every=0, out=tmp_path, quiet=True)
     assert RunFolder(tmp_path).read_summary()["code_error"] < 0.21
 
 
 @pytest.mark.usefixtures("_no_report", "_optimised")
 def test_the_papers_algorithm_learns(tmp_path):
-    small = {"width": 64, "learning_rate": 2e-3, "replay_size": 4000}
+    small = {"width": 64, "learning_rate": 2e-3, "replay_size": 4000, "eval_every": 0}
     eddict.train("distractor", preset="paper", frames="1M", out=tmp_path, quiet=True, **small)
     summary = RunFolder(tmp_path).read_summary()
     assert summary["code_error"] < 0.35
@@ -72,7 +72,7 @@ def test_minutes_end_a_run(tmp_path):
     "settings", [{"obs": "ram", "code_dim": 4}, {"precision": "bfloat16", "replay_on": "device"}]
 )
 def test_atari_end_to_end(settings, tmp_path):
-    agent = eddict.train("ms_pacman", out=tmp_path, **TINY, **settings)
+    agent = eddict.train("ms_pacman", out=tmp_path, width=8, **TINY, **settings)
     env = eddict.make_env("ms_pacman", obs=agent.env.obs)
     obs = env.reset(seed=0)[0]
     assert env.action_space.contains(agent.option(0 * agent.encode(obs))(obs))

@@ -2,16 +2,23 @@
 
 import itertools
 import os
+import sys
 import time
 from contextlib import suppress
 from typing import Any
 
-from tensorboardX.event_file_writer import EventsWriter
-from tensorboardX.proto import event_pb2, summary_pb2
-
 from eddict.store.checksums import LogMark
 from eddict.store.disk import to_json
 from eddict.store.folder import RunFolder, numbers_in
+
+# tensorboardX would import PyTorch, which takes seconds, for the sake of a type annotation.
+sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+try:
+    from tensorboardX.event_file_writer import EventsWriter
+    from tensorboardX.proto import event_pb2, summary_pb2
+finally:
+    if sys.modules["torch"] is None:
+        del sys.modules["torch"]
 
 _Event, _SessionLog, _Summary = event_pb2.Event, event_pb2.SessionLog, summary_pb2.Summary
 
