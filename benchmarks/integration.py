@@ -11,6 +11,8 @@ import eddict
 SEEDS = (1, 2, 3)
 JAX_ENVS = {
     "gymnax/MountainCar-v0": "--position positions:mountain_car",
+    "gymnax/Swimmer-misc": "--position xy",
+    "brax/ant": "--position position",
     "gymnax/FourRooms-misc": "--position pos",
     "gymnax/Acrobot-v1": "--position positions:acrobot_tip",
     "brax/reacher": "--position positions:brax_finger_tip",
@@ -21,12 +23,13 @@ PPO_STEPS, PPO_SETTINGS = 40_000, {"n_steps": 512, "gamma": 0.95, "learning_rate
 def coverage() -> None:
     methods = ("eddict", "random", "random_held")
     header("Environment", *methods)
-    for env, flags in JAX_ENVS.items():
-        runs = (
-            train("--env", env, flags, "--seed 1 --method", m, "--frames 1" * (m != "eddict"))
-            for m in methods
-        )
-        row(env, *(f"{summary['episodic_coverage']:.1f}" for summary in runs))
+
+    def cells(env: str, method: str, seed: int) -> float:
+        flags = f"--env {env} {JAX_ENVS[env]} --method {method} --seed {seed} --eval-every 0"
+        return train(flags, "--frames 1" * (method != "eddict"))["episodic_coverage"]
+
+    for env in JAX_ENVS:
+        row(env, *(spread([cells(env, m, seed) for seed in SEEDS], 1) for m in methods))
 
 
 def against_workers() -> None:

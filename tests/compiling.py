@@ -1,28 +1,21 @@
-"""Most tests spend longer compiling than computing, so they compile without optimisation."""
+"""Compiling as a real run does, which conftest.py turns off for most tests."""
 
-import os
 from contextlib import contextmanager
 
 import jax
 import pytest
 
-VARIABLE = "JAX_DISABLE_MOST_OPTIMIZATIONS"  # for subprocesses
-_is_optimised = jax.make_user_context()  # JAX's own option is no part of its key for compiled code
-
-
-def compile_quickly():
-    os.environ[VARIABLE] = "1"
-    jax.config.update(VARIABLE.lower(), True)
+OPTION = "jax_disable_most_optimizations"
+_is_optimised = jax.make_user_context()  # the option is no part of JAX's key for compiled code
 
 
 @contextmanager
 def optimised():
-    """As in a real run."""
-    before = jax.config.values[VARIABLE.lower()]
+    before = jax.config.values[OPTION]
     with pytest.MonkeyPatch.context() as patch, _is_optimised(True):
-        patch.setenv(VARIABLE, "0")
-        jax.config.update(VARIABLE.lower(), False)
+        patch.setenv(OPTION.upper(), "0")
+        jax.config.update(OPTION, False)
         try:
             yield
         finally:
-            jax.config.update(VARIABLE.lower(), before)
+            jax.config.update(OPTION, before)

@@ -3,11 +3,11 @@ import gc
 import os
 
 import pytest
-from compiling import compile_quickly, optimised
 
 import eddict
 
-compile_quickly()
+# Tests spend longer compiling than computing. JAX reads this on import, here and in subprocesses.
+os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
 gc.set_threshold(100_000)  # tracing makes so many objects that collecting them is slow
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch's threads would spin beside another test
 # With a core each, the suite's processes start fewer workers and threads.
@@ -48,6 +48,8 @@ def _brief_steering(monkeypatch):
 @pytest.fixture
 def _optimised():
     """For tests that compute for longer than they compile."""
+    from compiling import optimised  # it loads JAX, which must wait for the settings above
+
     with optimised():
         yield
 
@@ -55,6 +57,8 @@ def _optimised():
 @pytest.fixture(scope="session")
 def maze_run(tmp_path_factory):
     """The folder of a default run on the U-maze, which all processes share. Do not change it."""
+    from compiling import optimised
+
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with (shared / "maze.lock").open("w") as lock, optimised():

@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -15,7 +16,7 @@ from eddict.training.configure import configure
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SLOW = {"training", "resuming", "environments", "studies"}
+SLOW = {"training", "resuming", "environments", "studies", "python"}
 TINY = {"envs": 4, "batch_size": 2, "width": 8, "eval_episodes": 1}
 SHORTER = {
     "study": "--scale 1e-6 --seed 0 --method random --eval-episodes 1",
@@ -70,6 +71,21 @@ def test_a_page_runs(page, request, tmp_path, monkeypatch):
             continue
         elif all(map(importlib.util.find_spec, re.findall("minigrid|gymnax", str(block)))):
             assert eddict.cli.main([*block, *SHORTER.get(block[0], "").split()]) == 0, block
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("_no_report", "_no_evaluation")
+def test_ppo_trains_and_is_scored_through_the_wrappers(tmp_path, monkeypatch):
+    """For one update. Solving the task takes minutes, and is in benchmarks/integration.py."""
+    ppo = pytest.importorskip("stable_baselines3").PPO
+    monkeypatch.setattr(ppo, "learn", lambda model, _, learn=ppo.learn: learn(model, 1))
+    monkeypatch.setattr("eddict.training.train.configure", shrink)
+    monkeypatch.chdir(tmp_path)
+    example = runpy.run_path(ROOT / "examples/bonus_for_sb3.py")
+    seen = example["model"].rollout_buffer
+    assert seen.observations.shape[-1] == 2 + example["agent"].offset_dim
+    assert seen.rewards.std() > 0.5  # the task alone pays -1 at every step
+    assert example["mean"] == -200
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
