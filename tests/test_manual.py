@@ -19,7 +19,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SLOW = {"training", "resuming", "environments", "studies", "python"}
 TINY = {"envs": 4, "batch_size": 2, "width": 8, "eval_episodes": 1}
 SHORTER = {
-    "study": "--scale 1e-6 --seed 0 --method random --eval-episodes 1",
+    "study": "--scale 1e-6 --seed 0 --method random --envs 2 --eval-episodes 1",
     "eval": "--episodes 1",
     "video": "--steps 10",
 }

@@ -72,7 +72,7 @@ def test_minutes_end_a_run(tmp_path):
     "settings", [{"obs": "ram", "code_dim": 4}, {"precision": "bfloat16", "replay_on": "device"}]
 )
 def test_atari_end_to_end(settings, tmp_path):
-    agent = eddict.train("ms_pacman", out=tmp_path, width=8, **TINY, **settings)
+    agent = eddict.train("ms_pacman", out=tmp_path, width=8, replay_size=50, **TINY, **settings)
     env = eddict.make_env("ms_pacman", obs=agent.env.obs)
     obs = env.reset(seed=0)[0]
     assert env.action_space.contains(agent.option(0 * agent.encode(obs))(obs))
