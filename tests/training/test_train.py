@@ -1,11 +1,17 @@
 import json
 import shutil
+from contextlib import closing
+from dataclasses import dataclass
 
+import jax
 import pytest
 from stopping import interrupt, weights
 
 import eddict
+from eddict.methods.task import Task
 from eddict.store.folder import RunFolder
+from eddict.training.configure import configure
+from eddict.training.trainer import Trainer
 
 TINY = {"frames": 1000, "envs": 4, "batch_size": 2, "eval_episodes": 1, "quiet": True}
 
@@ -89,3 +95,23 @@ def test_a_damaged_or_newer_agent_is_refused(maze_run, tmp_path):
     (copy / "agent.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(eddict.UsageError, match="needs a newer eddict"):
         eddict.load(copy)
+
+
+def test_a_built_in_update_is_compiled_once_and_a_users_for_each_run(caplog):
+    @dataclass(frozen=True)
+    class Mine(Task):
+        def learn(self, heads, unroll, features):
+            return super().learn(heads, unroll, features)._replace(metrics={"mine": outside})
+
+    def first_update(method):
+        config = configure({"method": method, "envs": 2, "batch_size": 2, "width": 4})
+        with closing(Trainer(config, 4)) as trainer:
+            trainer.round()
+            return trainer.round()[0]
+
+    for outside in (1.0, 2.0):
+        assert first_update(Mine)["mine"] == outside
+    first_update("task")
+    with jax.log_compiles():
+        first_update("task")
+    assert not [line for line in caplog.messages if "XLA compilation" in line]

@@ -35,7 +35,7 @@ def configure(
     given = {**given, "method": name}
     begun = {**earlier, **given}  # the earlier defaults may choose the guide
     chosen, guide = read(RunSettings, given), read(kind, begun).guide
-    kinds = kinds_of(begun)
+    kinds = kinds_of(begun | {"method": kind})  # a class in a function cannot be found by name
     _check_names(given, name, kinds)
     saved_guide = load(guide.saved) if guide and guide.saved else None
     saved = identity or saved_guide  # whose way of reading observations must be kept

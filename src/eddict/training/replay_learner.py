@@ -1,10 +1,14 @@
 """One network in training: its weights and its replay, and updates at the replay ratio."""
 
+import functools
 import math
+from collections.abc import Callable
+from typing import Any
 
 import jax
 import numpy as np
 
+from eddict import user_code
 from eddict.exploring.graph import CodeGraph
 from eddict.learning.network import Weights
 from eddict.learning.replay import Replay
@@ -15,10 +19,6 @@ from eddict.training.config import Config
 
 GRAPH_UNROLLS = 8192
 MAX_STATES, STATE_NUMBERS = 4096, 2**19  # kept with the graph, for goals that are partly given
-
-# Shared, so that a process which trains the same network again traces and compiles nothing.
-_initialise = jax.jit(initialise, static_argnums=(0, 1))
-_update = jax.jit(update, static_argnums=(0, 1))
 
 
 class ReplayLearner(Stateful):
@@ -35,9 +35,16 @@ class ReplayLearner(Stateful):
         def rows(n: int) -> Unroll:
             return jax.tree.map(lambda x: np.zeros((n, *x.shape[1:]), x.dtype), self.replay.layout)
 
+        def jit(function: Callable[..., Any]) -> Any:
+            """JAX traces a function once. A user's method may call code that has changed since."""
+            is_users = user_code.is_code(config.run.method)
+            return jax.jit(
+                functools.partial(function) if is_users else function, static_argnums=(0, 1)
+            )
+
         key = jax.random.key(self._rng.integers(2**31), impl="rbg")  # compiles fastest
-        self._state = _initialise(network, settings, key, rows(1))
-        step = _update.lower(network, settings, self._state, rows(settings.batch_size))
+        self._state = jit(initialise)(network, settings, key, rows(1))
+        step = jit(update).lower(network, settings, self._state, rows(settings.batch_size))
         self._update = step.compile()
 
     @property
