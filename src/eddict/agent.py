@@ -26,8 +26,8 @@ from eddict.envs.interface import Interface
 from eddict.envs.jax.conversion import to_frames
 from eddict.envs.spec import EnvSettings, EnvSpec
 from eddict.errors import UsageError
+from eddict.exploring.code_graph import CodeGraph
 from eddict.exploring.explorer import Explorer
-from eddict.exploring.graph import CodeGraph
 from eddict.exploring.partial_goals import read_partial_goal, regress_code
 from eddict.exploring.planner import Planner
 from eddict.learning.method import Method
@@ -41,6 +41,9 @@ if TYPE_CHECKING:
 
 EPISODES = Setting("episodes", int, "whole episodes in the final evaluation", 1, 100_000)
 SEED = Setting("seed", int, "the source of all randomness", 0)
+_CHUNK = (
+    1024  # observations that are converted at once, so that memory does not grow with the input
+)
 _SKILLS = Setting("n", int, "how many skills to sample", 0, 10**7)
 _EPSILON = Setting("epsilon", float, "the chance of a random action", 0, 1)
 
@@ -88,26 +91,23 @@ class Agent:
 
     def encode(self, obs: Any) -> np.ndarray:
         """The code [d] of one observation, or the codes [..., d] of a batch of any size."""
-        self._need_ready()
+        self._need_map()
         spaces, observations = self.policy.network.spaces, self.interface.observations
         batch_shape, arrays = observations.find(obs)
-        n = len(arrays[0])
-        # Only two batch sizes are ever compiled, and memory does not grow with the input.
-        size = 1 if n == 1 else 32 if spaces.frame_size > 1024 else 1024
-        padded = np.zeros((size, spaces.stack, *spaces.frame_shape), spaces.dtype)
         pieces = []
-        for start in range(0, max(n, 1), size):
-            chunk = observations.convert([array[start : start + size] for array in arrays])
-            padded.reshape(size, -1)[: len(chunk)] = chunk
-            pieces.append(np.asarray(self._encode_frames(padded))[: len(chunk), 0])
+        for start in range(0, max(len(arrays[0]), 1), _CHUNK):
+            chunk = observations.convert([array[start : start + _CHUNK] for array in arrays])
+            frames = chunk.reshape(len(chunk), spaces.stack, *spaces.frame_shape)
+            pieces.append(self.policy.encode_all(self.weights, frames))
         return np.concatenate(pieces).reshape(*batch_shape, pieces[0].shape[1])
 
     def encoder(self, obs: Any) -> jax.Array:
         """`encode` as a pure JAX function, for `jit`, `vmap` and `grad`. It checks only shapes."""
         with jax.ensure_compile_time_eval():
-            self._need_ready()
+            self._need_map()
         spaces, frames = self.policy.network.spaces, to_frames(self.interface.observations, obs)
-        codes = self._encode_frames(frames.reshape(-1, spaces.stack, *spaces.frame_shape))
+        batch = frames.reshape(-1, spaces.stack, *spaces.frame_shape)
+        codes: Any = self.policy.encode(self.weights, batch)
         return codes.reshape(*frames.shape[:-1], codes.shape[-1])
 
     def intrinsic_reward(
@@ -176,15 +176,16 @@ class Agent:
         """
         self._need_offsets("reacher")
         if self.graph is None:
-            raise UsageError("a checkpoint has no graph to plan over; let the run finish")
+            raise UsageError("this checkpoint has no graph to plan over; let the run finish")
+        frames = None
         if partial := read_partial_goal(self.interface.observations, goal_obs):
             goal = self._complete(self.graph.frames, *partial)
         else:
-            goal = self.encode(goal_obs)
+            goal, frames = self.encode(goal_obs), self._parts.frames(goal_obs)[1][0]
         if goal.ndim != 1:
             raise UsageError(f"a goal is one observation, not a batch of {goal.shape[:-1]}")
         knows_far_goals = self.policy.network.method.longest_offset > 1
-        return Reacher(self._parts, Planner(self.graph, goal, knows_far_goals))
+        return Reacher(self._parts, Planner(self.graph, goal, frames, knows_far_goals))
 
     def evaluate(
         self,
@@ -224,7 +225,7 @@ class Agent:
         stream, explorer = Stream.FINAL_EVALUATOR.of(seed), self._explorer(explore)
         evaluator = Evaluator(spec, self.policy, stream, workers, episodes, explorer, episodes)
         with contextlib.closing(evaluator):
-            result = evaluator.evaluate(self.weights)
+            result = evaluator.evaluate(self.weights, graph=self.graph)
         steering = measure_steering(spec, self.policy, self.weights, Stream.STEERING.of(seed))
         paths = play_skills(spec, self.policy, self.weights, Stream.SKILLS.of(seed), workers)
         protocol = f"{spec.settings.env}: {spec.protocol}"
@@ -233,7 +234,7 @@ class Agent:
     @property
     def _parts(self) -> AgentParts:
         self._need_ready()
-        return AgentParts(self.policy, self.weights, self.interface)
+        return AgentParts(self.policy, self.weights, self.interface, self.graph)
 
     @property
     def _skill_method(self) -> Method:
@@ -241,10 +242,11 @@ class Agent:
             raise UsageError(f"{self.method} has no skills")
         return method
 
-    def _encode_frames(self, frames: Any) -> jax.Array:
-        if (codes := self.policy.encode(self.weights, frames)) is None:
-            raise UsageError(f"{self.method} learns no map, so it has no codes")
-        return codes
+    @functools.cached_property
+    def _has_map(self) -> bool:
+        spaces = self.policy.network.spaces
+        frames = jax.ShapeDtypeStruct((1, spaces.stack, *spaces.frame_shape), spaces.dtype)
+        return jax.eval_shape(self.policy.encode, self.weights, frames) is not None
 
     def _complete(
         self, frames: np.ndarray | None, columns: list[int], values: np.ndarray
@@ -269,6 +271,11 @@ class Agent:
     def _need_ready(self) -> None:
         if self.unready:
             raise UsageError(f"{self.unready}. Continue its run with a larger budget.")
+
+    def _need_map(self) -> None:
+        self._need_ready()
+        if not (self.offset_dim or self._has_map):
+            raise UsageError(f"{self.method} learns no map, so it has no codes")
 
     def _need_offsets(self, feature: str) -> None:
         if not self.offset_dim:

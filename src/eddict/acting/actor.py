@@ -11,6 +11,7 @@ from eddict.acting.policy import Policy
 from eddict.acting.pool_driver import PoolDriver
 from eddict.acting.scan_driver import ScanDriver
 from eddict.envs.spec import EnvSpec
+from eddict.exploring.code_graph import GraphSnapshot
 from eddict.learning.network import Weights
 from eddict.settings import setting
 from eddict.stateful import Stateful
@@ -67,18 +68,25 @@ class Actor(Stateful):
         plan = self._spare_loop(np.random.default_rng(0)).begin(self._ended, self._ended)
         self._driver.warm_up(weights, plan)
 
-    def play(self, weights: Weights, restart: np.ndarray, live: np.ndarray) -> Rollout:
+    def play(
+        self,
+        weights: Weights,
+        restart: np.ndarray,
+        live: np.ndarray,
+        snapshot: GraphSnapshot | None = None,
+    ) -> Rollout:
         """One unroll in the [N] `live` environments, from a new episode where `restart` says."""
         plan = self._options.begin(restart, live)
         rollout = self._driver.play(weights, plan)
         self._ended = rollout.ended
         if rollout.codes is not None:
-            self._options.end(plan, rollout.codes)
+            self._options.end(plan, rollout.codes, rollout.unroll.frames, snapshot)
         return rollout._replace(unroll=rollout.unroll._replace(steered=plan.steered, first=restart))
 
-    def collect(self, weights: Weights) -> Rollout:
+    def collect(self, weights: Weights, snapshot: GraphSnapshot | None = None) -> Rollout:
         """One unroll in every environment, from a new episode wherever the last is over."""
-        return self.play(weights, self._ended | self._options.stuck, np.ones_like(self._ended))
+        restart = self._ended | self._options.stuck
+        return self.play(weights, restart, np.ones_like(restart), snapshot)
 
     def close(self) -> None:
         self._driver.close()

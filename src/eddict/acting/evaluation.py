@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from eddict.acting.scores import entropies, linear_r2, norm_correlation
+from eddict.envs.spec import ROOM_SHIFT
 from eddict.learning.offsets import code_error
 
 if TYPE_CHECKING:  # reports read these records, and load no JAX
@@ -74,6 +75,7 @@ class Evaluation:
     map: Map | None
     track: Track | None
     snapshots: Snapshots | None
+    has_rooms: bool = False
     restarted_episodes: int = 0  # that a lost worker cut short, and that were played again
     protocol: str = ""  # of the environment; only a final evaluation records it
     steering: float | None = None  # only a final evaluation measures it
@@ -97,11 +99,13 @@ class Evaluation:
             position = linear_r2(self.map.codes, self.map.position, self.map.fit)
             distractor = linear_r2(self.map.codes, self.map.distractor, self.map.fit)
             growth = norm_correlation(self.map.codes, self.map.distance)
+        rooms: list[float] = [len({cell >> ROOM_SHIFT for cell in e.cells}) for e in self.episodes]
         unrolls = sum(e.unrolls for e in self.episodes)
         terminations = sum(e.terminated for e in self.episodes)
         return {
             "episodic_coverage": mean([len(e.cells) for e in self.episodes if e.cells]),
             "lifetime_coverage": None if self.cells is None else len(self.cells),
+            "rooms": mean(rooms) if self.has_rooms else None,
             "policy_coverage": self.paths.coverage if self.paths else None,
             "return": mean([e.score for e in self.episodes]),
             "episode_steps": mean([e.steps for e in self.episodes]),

@@ -14,6 +14,7 @@ from eddict.acting.recorder import Recorder, join
 from eddict.envs.spec import EnvSpec
 from eddict.envs.workers.pool import MAX_LOSSES
 from eddict.errors import RunError
+from eddict.exploring.code_graph import CodeGraph, GraphSnapshot
 from eddict.exploring.explorer import Explorer
 from eddict.exploring.uniform import Uniform
 from eddict.learning.network import Weights
@@ -63,7 +64,9 @@ class Evaluator(Stateful):
         used = self._shares > 0
         self._actor = Actor(spec, policy, exploration, actor_seed, workers, truth=True, used=used)
 
-    def evaluate(self, weights: Weights, max_rounds: float = math.inf) -> Evaluation:
+    def evaluate(
+        self, weights: Weights, max_rounds: float = math.inf, graph: CodeGraph | None = None
+    ) -> Evaluation:
         """Plays a fixed number of episodes in each environment; the first to end would be short.
 
         After `max_rounds` unrolls it gives up, and reports no episodes rather than the short ones.
@@ -80,7 +83,9 @@ class Evaluator(Stateful):
         while remaining.any() and rounds < max_rounds:
             rounds += 1
             live = remaining > 0
-            rollout = self._actor.play(weights, restart, live)
+            rollout = self._actor.play(
+                weights, restart, live, graph and GraphSnapshot(graph, weights)
+            )
             if rollout.codes is not None:
                 options += self._options(rollout, rollout.codes)
             recorder.add(rollout)
@@ -109,6 +114,7 @@ class Evaluator(Stateful):
         return Evaluation(
             frames=sum(episode.steps for episode in played) * self._spec.action_repeat,
             rounds=rounds,
+            has_rooms=self._spec.has_rooms,
             episodes=finished if len(finished) == self._episodes else [],
             cells=set().union(*(episode.cells for episode in played)) or None,
             options=join(options),

@@ -7,8 +7,10 @@ import numpy as np
 
 from eddict.acting.policy import Policy, PolicyInput
 from eddict.acting.random_actions import RandomActions
+from eddict.exploring.code_graph import GraphSnapshot
 from eddict.exploring.explorer import Explorer
 from eddict.exploring.uniform import Uniform
+from eddict.learning.unroll import Array
 from eddict.stateful import Stateful
 
 STILL = 0.12  # an option that moves the code by less has stalled
@@ -88,13 +90,22 @@ class OptionLoop(Stateful):
         else:
             skills = self._draw(restart)
             if explorer.steers:
-                steered = rng.random(n) < self._shares
+                steered = (rng.random(n) < self._shares) | explorer.committed
                 skills[steered] = explorer.choose(rng, np.flatnonzero(steered))
         noise, handed_over = self._policy.sample(rng, self._epsilons)
+        if handed_over is not None:
+            handed_over &= ~explorer.committed
         return Plan(restart, live, skills, *random, noise, steered, handed_over)
 
-    def end(self, plan: Plan, codes: np.ndarray) -> None:
-        """Call it if the loop `needs_codes`, with the [N, T + 1, d] codes of the options."""
+    def end(
+        self, plan: Plan, codes: np.ndarray, frames: Array, snapshot: GraphSnapshot | None
+    ) -> None:
+        """Call it if the loop `needs_codes`, with the options' [N, T + 1, d] codes and last frames."""
+        if snapshot and self._explorer.needs_graph:
+            last = np.asarray(frames)[:, -self._policy.network.spaces.stack :]
+            self._explorer.locate(
+                snapshot.graph, self._policy.encode_all(snapshot.weights, last), last
+            )
         attempted = np.ones_like(plan.live) if plan.handed_over is None else ~plan.handed_over
         self._explorer.observe(codes, plan.skill, attempted)
         if self._stalls is not None:

@@ -86,6 +86,16 @@ class Policy:
             return None
         return self.network.bind(weights).encode(frames)
 
+    def encode_all(self, weights: Weights, observations: np.ndarray) -> np.ndarray:
+        """[n, stack, ...] -> [n, d] codes. Only two batch sizes are ever compiled."""
+        n = len(observations)
+        size = 1 if n == 1 else 32 if self.network.spaces.frame_size > 1024 else 1024
+        padded, pieces = np.zeros((size, *observations.shape[1:]), observations.dtype), []
+        for start in range(0, max(n, 1), size):
+            padded[: n - start] = observations[start : start + size]
+            pieces.append(np.asarray(self.encode(weights, padded))[: n - start, 0])
+        return np.concatenate(pieces)
+
     def sample(self, rng: np.random.Generator, epsilons: np.ndarray) -> tuple[Any, Any]:
         """For one option in N environments: [N, T, ...] `noise`, and [N] `handed_over`."""
         return self.network.learner.noise(rng, epsilons, self.steps, self.network.spaces), None

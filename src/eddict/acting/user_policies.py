@@ -10,6 +10,7 @@ import numpy as np
 from eddict.acting.options import Exploration, OptionLoop, Plan
 from eddict.acting.policy import Policy, PolicyInput
 from eddict.envs.interface import Interface
+from eddict.exploring.code_graph import CodeGraph, GraphSnapshot
 from eddict.exploring.planner import Planner
 from eddict.learning.network import Weights
 
@@ -23,6 +24,7 @@ class AgentParts:
     policy: Policy
     weights: Weights
     interface: Interface
+    graph: CodeGraph | None = None
 
     def frames(self, obs: Any) -> tuple[tuple[int, ...], np.ndarray]:
         """The batch shape of some observations, and their [n, stack, ...] frames."""
@@ -121,7 +123,9 @@ class ExploringPolicy(UserPolicy):
         t = self._steps % self._policy.steps
         if t == 0:
             if self._seen and self._options.needs_codes:
-                self._options.end(self._plan, self._encode(np.vstack([*self._seen, frames]))[None])
+                seen, graph = np.vstack([*self._seen, frames]), self.parts.graph
+                snapshot = graph and GraphSnapshot(graph, self._weights)
+                self._options.end(self._plan, self._encode(seen)[None], frames, snapshot)
             self._plan: Plan = self._options.begin(_ALL & (self._steps == 0), _ALL)
             self._seen = []
         self._seen.append(frames)
@@ -145,7 +149,7 @@ class Reacher(UserPolicy):
     def _input(self, frames: np.ndarray) -> PolicyInput:
         code = self._encode(frames)
         if self._steps % self.LEG_STEPS == 0:
-            self._waypoint: np.ndarray = self._planner.waypoint(code[0])
+            self._waypoint: np.ndarray = self._planner.waypoint(code[0], frames[0])
         gain = 1.0 if self._method.longest_offset > 1 else self.GAIN  # that one is paid to arrive
         aim = code + gain * (self._waypoint - code)
         offset = aim - self._method.goal(code, 0 * code)

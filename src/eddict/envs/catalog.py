@@ -19,6 +19,7 @@ from eddict.settings import describe, read
 BUILT_IN = {
     "u_maze": "start inside a U-shaped wall",
     "four_rooms": "four rooms joined by narrow doors",
+    "key_door": "nine rooms seen one at a time, with a key, a door and deadly pits",
     "distractor": "the open, noisy world of the paper's demo",
     "point_mass": "a U-shaped wall in MuJoCo, from pixels (extra: mujoco)",
     "ant": "four legs on open ground, as in METRA (extra: mujoco)",
@@ -60,6 +61,8 @@ def resolve(values: Mapping[str, Any], task: bool = False) -> tuple[str, EnvSett
     if (world := name.lower().replace("-", "_")) in BUILT_IN and not registered(name):
         if world in _MAZES:
             return "world", _settings({"goal": task, **values, "env": world}, "distractor", "goal")
+        if world == "key_door":
+            return "world", _settings({"goal": task, **values, "env": world}, "goal")
         if world in bodies.BODIES:
             return "body", _settings({**values, "env": world})
         family = "point_mass" if world == "point_mass" else "world"

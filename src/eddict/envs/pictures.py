@@ -20,6 +20,10 @@ MAX_GAUGES = 32
 # The agent is the brightest in every channel, so that it survives a pixel-wise maximum.
 _FLOOR, _WALL, _AGENT = (16, 16, 24), (110, 110, 120), (255, 235, 130)
 _DISTRACTOR, _GOAL = (20, 70, 120), (0, 158, 115)
+_TILES = {
+    **{"#": _WALL, "G": _GOAL, "c": _DISTRACTOR, "v": (60, 60, 90), "x": (160, 40, 30)},
+    **dict.fromkeys("KD", (230, 159, 0)),
+}
 
 
 def painter(spec: EnvSpec, sample: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -47,6 +51,14 @@ def draw_world(world: "World", state: np.ndarray, side: int) -> np.ndarray:
     if world.distractor:
         _dot(picture, state[2:], 0.06, _DISTRACTOR)
     _dot(picture, state[:2], 0.06, _AGENT)
+    return picture
+
+
+def draw_tiles(tiles: np.ndarray, place: np.ndarray, side: int) -> np.ndarray:
+    """A square of letters, by x and by y upwards, with the agent at a `place` among them."""
+    colours = np.array([[_TILES.get(tile, _FLOOR) for tile in row] for row in tiles.T[::-1]])
+    picture = cv2.resize(colours.astype(np.uint8), (side, side), interpolation=cv2.INTER_NEAREST)
+    _dot(picture, 2 * place / len(tiles) - 1, 0.04, _AGENT)
     return picture
 
 

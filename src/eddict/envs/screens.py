@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eddict.envs.spec import EnvSpec
+from eddict.envs.spec import ROOM_SHIFT, EnvSpec
 
 ATARI_WIDTH, ATARI_HEIGHT = 160, 210
 POINT_MASS_EDGE = 1.04  # its camera sees a little of the fence
@@ -56,5 +56,5 @@ def extent_of(spec: EnvSpec) -> Extent | None:
 
 
 def room_of(spec: EnvSpec, cells: np.ndarray) -> np.ndarray:
-    """The room of each coverage cell: its third byte on Atari, and 0 elsewhere."""
-    return cells >> 16 if spec.family == "atari" else np.zeros_like(cells)
+    """The room of each coverage cell; 0 where there are none."""
+    return cells >> ROOM_SHIFT if spec.has_rooms else np.zeros_like(cells)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from eddict.envs.jax.protocol import ScanEnv
 
 Env = gymnasium.Env[Any, Any]
+ROOMS, ROOM_SHIFT = 256, 16  # where there are rooms, the third byte of a coverage cell is its room
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,9 @@ class EnvSpec:
     endless: bool = False  # episodes never end, so the evaluator caps them
     # (rng, n) -> [n, ...] frames uniform over free space, and their truth; built-in worlds only.
     scatter: Callable[[np.random.Generator, int], tuple[np.ndarray, GroundTruth]] | None = None
+    has_rooms: bool = False
+    # [..., size] frames -> [...] rooms, if they show it. Only the log of training uses it.
+    read_room: Callable[[np.ndarray], np.ndarray] | None = None
     has_policy_coverage: bool = False  # it follows METRA's protocol
     paint: Callable[[np.ndarray], np.ndarray] | None = None  # draws a frame, if it has its own way
     make_rendering_env: Callable[[], Env] | None = None  # if `make_env` may not render

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 EXPLORERS = {
     "uniform": "skills from the method's prior, as in the paper",
     "frontier": "offsets towards the codes that this episode has visited least",
+    "graph": "trips to the places that all of training has visited least, then as frontier",
 }
 
 

@@ -30,6 +30,7 @@ class Frontier(Explorer):
         self._visits = np.zeros((n, len(CELL_SIZES), SLOTS), np.float32)
         self._failures = np.zeros((n, SLOTS), np.float32)
         self._here = np.zeros((n, method.offset_dim), np.float32)
+        self._context = np.zeros(n, np.int64)  # each value has cells of its own
 
     def reset(self, restart: np.ndarray) -> None:
         self._visits[restart] = self._failures[restart] = self._here[restart] = 0
@@ -39,7 +40,7 @@ class Frontier(Explorer):
         offsets = rng.standard_normal((len(rows), CANDIDATES, self._here.shape[1]), np.float32)
         offsets *= LENGTH / np.linalg.norm(offsets, axis=-1, keepdims=True)
         here = self._here[rows, None]
-        slots = self._slots(_way(here, self.method.goal(here, offsets)))  # [n, C, P, grids]
+        slots = self._slots(_way(here, self.method.goal(here, offsets)), rows)  # [n, C, P, grids]
         row = rows[:, None, None]
         visits = self._visits[row[..., None], np.arange(len(CELL_SIZES)), slots]
         reached = np.cumprod(PASSING ** self._failures[row, slots[..., 0]], axis=-1)
@@ -74,9 +75,10 @@ class Frontier(Explorer):
     def _counters(self) -> dict[str, np.ndarray]:
         return {"visits": self._visits, "failures": self._failures}
 
-    def _slots(self, codes: np.ndarray) -> np.ndarray:
-        """[..., d] -> [..., grids]."""
-        return cell_index(codes[..., None, :], CELL_SIZES[:, None], self._key, SLOTS)
+    def _slots(self, codes: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The [n, ..., d] codes of some environments -> [n, ..., grids]."""
+        slots = cell_index(codes[..., None, :], CELL_SIZES[:, None], self._key, SLOTS)
+        return (slots.T + self._context[rows] % (SLOTS - 1)).T % SLOTS
 
 
 def _way(start: np.ndarray, end: np.ndarray) -> np.ndarray:

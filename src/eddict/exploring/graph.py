@@ -1,41 +1,102 @@
-"""A graph of the places in code space that an agent has really travelled between."""
-
-from typing import NamedTuple
+"""Exploration over the graph: travel to a place that training has seldom seen, and explore there."""
 
 import numpy as np
 
-from eddict.exploring.grid import cell_index
+from eddict.exploring.code_graph import CodeGraph
+from eddict.exploring.context import context_inputs
+from eddict.exploring.frontier import LENGTH, Frontier
+from eddict.exploring.grid import cell_groups, row_hashes
+from eddict.exploring.routes import Router, Routes
+from eddict.learning.method import Method
 
-CELL_SIZE = 0.1  # small enough that the two sides of a wall fall into different cells
-MAX_NODES = 8192
+DRAWS = 16  # sets of routes that the environments share, each with noise of its own
+REGION = 0.8  # the side of the cells over which visits are averaged
+RARITY = 2.0  # a region's chance of being chosen goes as its visits to minus this power
+DETOUR = 30.0  # the cost of a route that divides that chance by e
+PATIENCE = 3  # options without progress, after which a trip is given up
+EXPLORING = 4  # options between two trips
+MAX_REACH = 3.0
+_NOISE = np.random.default_rng(0).gumbel(size=65_537)
 
 
-class CodeGraph(NamedTuple):
-    nodes: np.ndarray  # float [n, d]: the mean code in each visited cell
-    edges: np.ndarray  # int [m, 2]: from, to
-    counts: np.ndarray  # int [m]: how often one step made that move
-    frames: np.ndarray | None = None  # [k, size]: some states, if a goal may give only part of one
+class Graph(Frontier):
+    """Between its trips it is `Frontier`, with counts of its own for each context."""
 
-    @classmethod
-    def of(cls, codes: np.ndarray) -> "CodeGraph":
-        """From the [B, T + 1, d] codes of unrolls. Cells grow until there are few enough."""
-        flat = codes.reshape(-1, codes.shape[-1])
-        key = np.r_[0, np.random.default_rng(0).integers(2**62, size=flat.shape[1])]
-        size = CELL_SIZE
-        while True:
-            cells = cell_index(flat - flat.min(0), size, key, counters=2**62)
-            _, node_of, visits = np.unique(cells, return_inverse=True, return_counts=True)
-            if len(visits) <= MAX_NODES:
-                break
-            size *= 1.2
-        sums = np.column_stack([np.bincount(node_of, column) for column in flat.T])
-        paths, n = node_of.reshape(codes.shape[:2]), len(visits)
-        before, after = paths[:, :-1], paths[:, 1:]
-        moves, counts = np.unique((before * n + after)[before != after], return_counts=True)
-        edges = np.column_stack(np.divmod(moves, n))
-        nodes = sums / visits[:, None]
-        return cls(nodes.astype(np.float32), edges.astype(np.int32), counts.astype(np.int32))
+    needs_graph = True
+    saved = (
+        Frontier.saved
+        | {
+            name: f"_{name}"
+            for name in ("draw", "wait", "offsets", "end", "best", "stalls", "context")
+        }
+        | {"committed": "committed"}
+    )
 
-    def nearest(self, code: np.ndarray) -> int:
-        gaps = self.nodes - code
-        return int(np.einsum("nd,nd->n", gaps, gaps).argmin())
+    def __init__(self, method: Method, n: int) -> None:
+        super().__init__(method, n)
+        self._draw = np.zeros(n, np.int64)  # which routes it follows
+        self._wait = np.ones(n, np.int64)  # options until it may set out
+        self._offsets = np.zeros((n, method.offset_dim), np.float32)  # of the next leg
+        self._end = np.full(n, -1)  # the id of the node that it travels to
+        self._best, self._stalls = np.full(n, np.inf), np.zeros(n, np.int64)
+        self._crossed = np.zeros(n, bool)
+        self._router: Router | None = None
+
+    def reset(self, restart: np.ndarray) -> None:
+        super().reset(restart)
+        self.committed[restart], self._wait[restart] = False, 1
+
+    def choose(self, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
+        self.committed[rows] = (travels := self._wait[rows] == 0)
+        offsets, explorers = self._offsets[rows], rows[~travels]
+        offsets[~travels] = super().choose(rng, explorers)
+        self._draw[explorers] = rng.integers(DRAWS, size=len(explorers))
+        return offsets
+
+    def observe(self, codes: np.ndarray, offsets: np.ndarray, attempted: np.ndarray) -> None:
+        super().observe(codes, offsets, attempted & ~self._crossed)
+
+    def locate(self, graph: CodeGraph, codes: np.ndarray, frames: np.ndarray) -> None:
+        if not self._router or self._router.graph is not graph:
+            self._router, self._rarity = Router(graph), _log_rarity(graph)
+            self._routes: dict[int, Routes] = {}
+        distances, nodes = self._router.locate(codes, frames)
+        context = row_hashes(context_inputs(frames)[:, graph.context_entries])
+        self._crossed, self._context = context != self._context, context
+        self._wait = np.maximum(self._wait - 1, 0)
+        # It has no route from a place that is new, and no need of one.
+        self._rest(np.flatnonzero((distances > 3 * graph.radius) & ~self.committed), 1)
+        ready = self._wait == 0
+        for draw in np.unique(self._draw[ready]).tolist():
+            rows = np.flatnonzero(ready & (self._draw == draw))
+            if draw not in self._routes:
+                noise = _NOISE[(graph.ids + np.int64(1)) * (7919 * draw + 1) % len(_NOISE)]
+                self._routes[draw] = self._router.routes(-DETOUR * (self._rarity + noise))
+            self._follow(self._router, self._routes[draw], rows, nodes[rows], codes[rows])
+
+    def _follow(
+        self, router: Router, routes: Routes, rows: np.ndarray, nodes: np.ndarray, codes: np.ndarray
+    ) -> None:
+        """Sets the next leg of these environments, or ends their trips."""
+        reach = min(LENGTH * self.method.longest_offset, MAX_REACH)
+        offsets, paths = router.legs(routes, nodes, reach)
+        self._offsets[rows] = (
+            router.graph.nodes[nodes] + offsets - self.method.goal(codes, 0 * codes)
+        )
+        ends, costs = router.graph.ids[routes.ends[nodes]], routes.costs[nodes]
+        gains = ~self.committed[rows] | (ends != self._end[rows]) | (costs < self._best[rows])
+        self._stalls[rows] = (self._stalls[rows] + 1) * ~gains
+        self._end[rows], self._best[rows[gains]] = ends, costs[gains]
+        has_arrived = routes.edges[paths[:, 2]] < 0
+        has_arrived &= np.ptp(router.graph.context_of[paths], axis=1) == 0
+        self._rest(rows[has_arrived | (self._stalls[rows] >= PATIENCE)], EXPLORING)
+
+    def _rest(self, rows: np.ndarray, options: int) -> None:
+        self.committed[rows], self._wait[rows] = False, np.maximum(self._wait[rows], options)
+
+
+def _log_rarity(graph: CodeGraph) -> np.ndarray:
+    """[n]: by the mean visits in each node's region, since a lone rare node is seldom a frontier."""
+    region = cell_groups(graph.nodes, REGION, graph.context_of)[1]
+    visits = np.bincount(region, graph.visits) / np.bincount(region)
+    return -RARITY * np.log(1 + visits[region])

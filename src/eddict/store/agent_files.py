@@ -25,7 +25,7 @@ from eddict.envs.interface import Interface
 from eddict.envs.observations import MAX_FRAME_SIZE
 from eddict.envs.spec import EnvSettings, Spaces
 from eddict.errors import UsageError
-from eddict.exploring.graph import MAX_NODES, CodeGraph
+from eddict.exploring.code_graph import MAX_NODES, CodeGraph
 from eddict.learning.learners import LEARNERS
 from eddict.learning.method import Method
 from eddict.learning.network import Network, Weights
@@ -36,7 +36,7 @@ from eddict.store.checksums import is_intact
 from eddict.store.disk import write_together
 from eddict.store.folder import DESCRIPTION, GRAPH, WEIGHTS
 
-FORMAT = 2
+FORMAT = 3
 _LIMITS = {
     **{name: describe(ActorSettings)[name] for name in ("option_steps", "explore")},
     "frames": Setting("frames", int, "", 0),
@@ -49,7 +49,7 @@ def write_agent(agent: Agent, folder: Path) -> None:
     files = {WEIGHTS: safetensors.numpy.save(flatten_dict(jax.device_get(agent.weights), sep="/"))}
     if agent.graph is not None:
         files[GRAPH] = safetensors.numpy.save(
-            {k: v for k, v in agent.graph._asdict().items() if v is not None}
+            {k: v.copy() for k, v in agent.graph._asdict().items() if v is not None}
         )
     network = agent.policy.network
     description = {
@@ -108,7 +108,7 @@ def load_agent(folder: Path, method: str | type[Method] | None, eval_episodes: i
             interface=interface,
             policy=policy,
             weights=jax.device_put(weights),
-            graph=_graph(folder / GRAPH) if (folder / GRAPH).exists() else None,
+            graph=_graph(folder / GRAPH, network.spaces) if (folder / GRAPH).exists() else None,
             **numbers,
         )
     except KeyError as error:
@@ -146,9 +146,12 @@ def _check_fit(policy: Policy, weights: Weights) -> None:
         ) from None
 
 
-def _graph(file: Path) -> CodeGraph:
-    nodes, edges, counts, _ = graph = CodeGraph(**safetensors.numpy.load_file(file))
-    fits = nodes.ndim == 2 and len(nodes) <= MAX_NODES and edges.shape == (len(counts), 2)
-    if not (fits and np.all((edges >= 0) & (edges < len(nodes)))):
+def _graph(file: Path, spaces: Spaces) -> CodeGraph:
+    graph = CodeGraph(**migrations.upgrade_graph(safetensors.numpy.load_file(file)))
+    (n, dim), m, (k, c) = graph.nodes.shape, len(graph.edges), graph.contexts.shape
+    shapes = [(n, dim), (n,), (n,), (n,), (k, c), (c,), (), (m, 2), (m,), (m,), (m, dim)]
+    indices = (graph.edges, n), (graph.context_of, k), (graph.context_entries, spaces.frame_size)
+    fits = [np.shape(x) for x in graph[:-1]] == shapes and n <= MAX_NODES
+    if not (fits and all(np.all((index >= 0) & (index < size)) for index, size in indices)):
         raise ValueError(f"{GRAPH} is damaged: its nodes and edges do not match")
     return graph

@@ -13,7 +13,7 @@ from eddict.errors import UsageError
 from eddict.store.checksums import LogMark
 from eddict.store.disk import read_json, write_whole
 
-FORMAT = 2  # of the run's folder, its checkpoints included
+FORMAT = 3  # of the run's folder, its checkpoints included
 
 
 @dataclass(frozen=True)

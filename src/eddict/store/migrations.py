@@ -80,6 +80,22 @@ def upgrade_agent(description: Settings) -> dict[str, Any]:
     return {**description, **learner, "method": settings.pop("method"), "method_settings": settings}
 
 
+def upgrade_graph(graph: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The contents of a `graph.safetensors`. Up to format 2, it had only the moves that were made."""
+    if "radius" in graph:
+        return graph
+    made, (n, dim) = graph["edges"], graph["nodes"].shape
+    edges, firsts = np.unique(np.vstack([made, made[:, ::-1]]), return_index=True, axis=0)
+    counts = np.append(graph["counts"], 0 * graph["counts"])[firsts].astype(np.float32)
+    zeros = np.zeros(n, np.int32)
+    return graph | {
+        **{"ids": np.arange(n, dtype=np.int32), "visits": zeros + 1, "context_of": zeros},
+        **{"contexts": np.zeros((1, 0), np.float32), "context_entries": zeros[:0]},
+        **{"radius": np.array(0.1, np.float32), "edges": edges, "counts": counts},
+        **{"failures": 0 * counts, "headings": np.zeros((len(edges), dim), np.float32)},
+    }
+
+
 def upgrade_codes(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The contents of a `codes.safetensors`."""
     return {"distance": np.full(len(columns["codes"]), np.nan), **columns}
@@ -95,11 +111,21 @@ def upgrade_rows(rows: State, spec: "EnvSpec") -> State:
 
 def upgrade_state(checkpoint: State, spec: "EnvSpec") -> State:
     """The run's state in a checkpoint."""
+    from eddict.envs.spec import ROOMS
+
+    run = checkpoint["run"] if "format" in checkpoint else _upgrade_first(checkpoint["run"], spec)
+    trainer = run["trainer"]
+    trainer.setdefault("rooms", np.zeros(ROOMS, bool))
+    for learner in filter(None, (trainer["own"], trainer["guide"])):
+        learner.setdefault("graph", None)
+    return run
+
+
+def _upgrade_first(run: State, spec: "EnvSpec") -> State:
+    """From format 1 to format 2."""
     from eddict.stateful import dump, parse
 
-    if "format" in checkpoint:
-        return checkpoint["run"]
-    run: State = {"id": None, "checksum": None, **checkpoint["run"]}
+    run = {"id": None, "checksum": None, **run}
     trainer, judge = run["trainer"], run["monitor"].pop("judge")
     trainer["parameters"] = trainer.pop("release")
     for learner in filter(None, (trainer["own"], trainer["guide"])):

@@ -8,6 +8,7 @@ import numpy as np
 from eddict.acting.actor import Actor
 from eddict.acting.options import Exploration
 from eddict.acting.random_actions import epsilon_ladder
+from eddict.exploring.code_graph import GraphSnapshot
 from eddict.learning.network import Weights
 from eddict.learning.unroll import Unroll
 from eddict.seeds import Stream
@@ -29,11 +30,12 @@ class Experience(NamedTuple):
     handed_over: np.ndarray | None  # as in `Plan`
     updates: int  # behind the parameters that played
     lost: int  # episodes that a failure cut short
+    rooms: np.ndarray  # int [k]: those that it was in, for the log alone
 
 
 class Actors(Stateful, ABC):
     @abstractmethod
-    def collect(self, parameters: Parameters) -> list[Experience]:
+    def collect(self, parameters: Parameters, snapshot: GraphSnapshot | None) -> list[Experience]:
         """About one unroll for each of the run's environments."""
 
     @abstractmethod
@@ -64,12 +66,15 @@ class LocalActor(Actors):
         )
         seed = Stream.ACTOR.of(config.run.seed, *key)
         self._actor = Actor(config.env, config.behaviour_policy, exploration, seed, config.workers)
+        self._read_room = config.env.read_room
         self._actor.warm_up(parameters.weights)
 
-    def collect(self, parameters: Parameters) -> list[Experience]:
-        rollout = self._actor.collect(parameters.weights)
-        lost = int(np.sum(rollout.lost))
-        return [Experience(rollout.unroll, rollout.plan.handed_over, parameters.updates, lost)]
+    def collect(self, parameters: Parameters, snapshot: GraphSnapshot | None) -> list[Experience]:
+        rollout = self._actor.collect(parameters.weights, snapshot)
+        unroll, lost, rooms = rollout.unroll, int(np.sum(rollout.lost)), np.zeros(0, int)
+        if self._read_room:
+            rooms = np.unique(self._read_room(np.asarray(unroll.frames))[:, :-1][unroll.valid])
+        return [Experience(unroll, rollout.plan.handed_over, parameters.updates, lost, rooms)]
 
     def restore(self, state: State) -> Self:
         return super().restore(state) if state else self  # a cluster's actors leave none

@@ -33,7 +33,8 @@ class Monitor(Stateful):
         credit = int(ALLOWANCE * trainer.rounds) - self._rounds_spent
         if trainer.frames < self._next_frames or credit < self._rounds_wanted:
             return None
-        return self._evaluator.evaluate(Request(trainer.agent().weights, trainer.frames, credit))
+        agent = trainer.agent()
+        return self._evaluator.evaluate(Request(agent.weights, trainer.frames, credit, agent.graph))
 
     def accept(self, result: Result) -> dict[str, Any]:
         """The result's part of a line of metrics."""

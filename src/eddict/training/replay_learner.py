@@ -1,7 +1,6 @@
 """One network in training: its weights and its replay, and updates at the replay ratio."""
 
 import functools
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,20 +8,23 @@ import jax
 import numpy as np
 
 from eddict import user_code
-from eddict.exploring.graph import CodeGraph
 from eddict.learning.network import Weights
 from eddict.learning.replay import Replay
 from eddict.learning.unroll import Unroll
 from eddict.learning.update import initialise, update
 from eddict.stateful import Stateful
 from eddict.training.config import Config
-
-GRAPH_UNROLLS = 8192
-MAX_STATES, STATE_NUMBERS = 4096, 2**19  # kept with the graph, for goals that are partly given
+from eddict.training.graph_keeper import GraphKeeper
 
 
 class ReplayLearner(Stateful):
-    saved = {"state": "_state", "rng": "_rng", "updates": "updates", "replay": "replay"}
+    saved = {
+        "state": "_state",
+        "rng": "_rng",
+        "updates": "updates",
+        "replay": "replay",
+        "graph": "keeper",
+    }
 
     def __init__(self, config: Config, capacity: int, seed: np.random.SeedSequence) -> None:
         """Compiles the update."""
@@ -46,6 +48,8 @@ class ReplayLearner(Stateful):
         self._state = jit(initialise)(network, settings, key, rows(1))
         step = jit(update).lower(network, settings, self._state, rows(settings.batch_size))
         self._update = step.compile()
+        has_graph = config.method.offset_dim
+        self.keeper = GraphKeeper(config, self.replay, self.average) if has_graph else None
 
     @property
     def weights(self) -> Weights:
@@ -69,6 +73,8 @@ class ReplayLearner(Stateful):
             self.updates += 1
             # Dispatch is asynchronous: stay one update ahead, so that batches do not pile up.
             jax.block_until_ready(history[-2:-1])
+        if self.keeper and not self.halted:
+            self.keeper.keep_up(self.average)
         return jax.device_get(history)
 
     def remember(self, unroll: Unroll, rows: np.ndarray) -> None:
@@ -76,23 +82,3 @@ class ReplayLearner(Stateful):
         unseen = {name: None for name, part in self.replay.layout._asdict().items() if part is None}
         unroll = unroll._replace(**unseen)
         self.replay.add(unroll if rows.all() else jax.tree.map(lambda x: x[rows], unroll))
-
-    def graph(self) -> CodeGraph | None:
-        """Codes drift in training, so the graph is made last, from replay and the final map."""
-        if not (len(self.replay) and self.config.method.offset_dim):
-            return None
-        policy, size = self.config.policy, self.config.actor.envs
-        batches = math.ceil(min(len(self.replay), GRAPH_UNROLLS) / size)
-        rows = np.linspace(0, len(self.replay) - 1, batches * size).round().astype(int)
-        frames = (self.replay.rows(batch).frames for batch in rows.reshape(batches, size))
-        codes = [np.asarray(policy.encode(self.average, x)) for x in frames]
-        return CodeGraph.of(np.concatenate(codes))._replace(frames=self._sample_states())
-
-    def _sample_states(self) -> np.ndarray | None:
-        if len(self.config.env.interface.observations.entries) < 2:
-            return None
-        count = min(
-            len(self.replay), MAX_STATES, STATE_NUMBERS // self.config.env.spaces.frame_size
-        )
-        rows = np.linspace(0, len(self.replay) - 1, count).round().astype(int)
-        return np.ascontiguousarray(self.replay.rows(rows).frames[:, -1])

@@ -144,6 +144,7 @@ class Schedule(Stateful):
             "train_seconds": last_line["seconds"],
             "frames_per_second": last_line["frames_per_second"],
             **figures,
+            "cumulative_rooms": last_line.get("cumulative_rooms"),
             **({"restarted_episodes": restarted} if restarted else {}),
             "monitor_seconds": self._seconds["monitor"],
             "checkpoint_seconds": self._seconds["checkpoint"],
@@ -220,6 +221,7 @@ class Schedule(Stateful):
             "seconds": seconds,
             "frames_per_second": trainer.frames / seconds,
             "updates": trainer.updates,
+            **({"cumulative_rooms": int(trainer.rooms.sum())} if trainer.rooms.any() else {}),
             **({"restarted_episodes": trainer.lost_episodes} if trainer.lost_episodes else {}),
             **{f"train_{name}": total / n for name, (total, n) in sorted(self._sums.items())},
         }

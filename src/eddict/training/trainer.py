@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from eddict.agent import Agent
+from eddict.envs.spec import ROOMS
 from eddict.errors import RunError
+from eddict.exploring.code_graph import GraphSnapshot
 from eddict.learning.replay import Replay
 from eddict.seeds import Stream
 from eddict.stateful import State, Stateful
@@ -28,6 +30,7 @@ class Trainer(Stateful):
         "rounds": "rounds",
         "frames": "frames",
         "lost_episodes": "lost_episodes",
+        "rooms": "rooms",
         "parameters": "_parameters",
         "own": "_own",
         "guide": "_guide",
@@ -47,6 +50,7 @@ class Trainer(Stateful):
         self.rounds = 0
         self.frames = 0
         self.lost_episodes = 0
+        self.rooms = np.zeros(ROOMS, bool)  # which ones training has been in
 
         streams = (Stream.LEARNER, Stream.GUIDE)
         trained = [
@@ -65,9 +69,10 @@ class Trainer(Stateful):
 
     def round(self) -> list[Metrics]:
         """Returns the metrics of each update made, and the weight lag of each arrival."""
+        snapshot = self._snapshot()
         learning = self._thread.submit(self._learn)
         try:
-            arrived = self._actors.collect(self._parameters)
+            arrived = self._actors.collect(self._parameters, snapshot)
         except Exception:
             learning.result()  # so that what has been learned can be saved
             raise
@@ -76,6 +81,7 @@ class Trainer(Stateful):
         for experience in arrived:
             self.frames += int(experience.unroll.valid.sum()) * self._config.env.action_repeat
             self.lost_episodes += experience.lost
+            self.rooms[experience.rooms] = True
             metrics += [{"weight_lag": self.updates - experience.updates}] if self._own else []
         self.rounds += 1
         if self.rounds % self._fetch_period == 0:
@@ -139,9 +145,18 @@ class Trainer(Stateful):
             weights = {**self._guide.weights, "guided": weights}
         return Parameters(weights, self.updates)
 
+    def _snapshot(self) -> GraphSnapshot | None:
+        if isinstance(guide := self._config.guide, Agent):
+            return guide.graph and GraphSnapshot(guide.graph, guide.weights)
+        player = self._guide or self._own
+        return player.keeper.snapshot if player and player.keeper else None
+
     def _agent(self, config: Config, learner: ReplayLearner | None, with_graph: bool) -> Agent:
-        if with_graph:
+        """It has a graph anyway if training keeps one, which then costs little."""
+        graph = None
+        if learner and learner.keeper and (with_graph or learner.keeper.is_kept):
             self._remember()
+            graph = learner.keeper.graph(learner.average)
         return Agent(
             method=config.run.method,
             env=config.env.settings,
@@ -152,6 +167,6 @@ class Trainer(Stateful):
             policy=config.policy,
             weights=learner.average if learner else {},
             own_explorer=config.explorer,
-            graph=learner.graph() if learner and with_graph else None,
+            graph=graph,
             eval_episodes=config.run.eval_episodes,
         )

@@ -6,6 +6,7 @@ Only `ALEInterface` gives the RAM on every frame, which coverage needs.
 import functools
 import json
 import logging
+import operator
 import re
 from dataclasses import replace
 from typing import Any
@@ -224,6 +225,8 @@ def specify(settings: EnvSettings) -> EnvSpec:
         seen += f" with the score hidden ({hidden} bytes)"
     position_size = 2 if settings.env in POSITION_BYTES else 0
     goals = GoalRules(MIN_GOAL_PIXELS, rest_action=0, death_steps=DEATH_STEPS.get(settings.env, 0))
+    room = POSITION_BYTES.get(settings.env, ())[2:]
+    shows_room = room and settings.obs == "ram"
     return EnvSpec(
         settings,
         "atari",
@@ -238,5 +241,7 @@ def specify(settings: EnvSettings) -> EnvSpec:
             + "".join(f", {k} {v}" for k, v in json.loads(settings.env_kwargs).items())
         ),
         action_repeat=ACTION_REPEAT,
+        has_rooms=bool(room),
+        read_room=operator.itemgetter((..., *room)) if shows_room else None,
         versions=tuple(versions.of(["ale_py"]).items()),
     )

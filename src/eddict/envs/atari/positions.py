@@ -1,4 +1,4 @@
-"""Where Atari games keep the avatar's position. Only the evaluator reads these tables.
+"""Where Atari games keep the avatar's position. Only the evaluator and the log read these tables.
 
 The addresses are those annotated by Anand et al. (2019), "Unsupervised State Representation
 Learning in Atari", except Berzerk's third byte, which is our choice.

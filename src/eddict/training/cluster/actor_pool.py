@@ -13,6 +13,7 @@ import ray
 
 from eddict.envs.workers.pool import MAX_LOSSES
 from eddict.errors import RunError
+from eddict.exploring.code_graph import GraphSnapshot
 from eddict.learning.packing import pack
 from eddict.training.actors import Actors, Experience, LocalActor, Parameters
 from eddict.training.cluster.remote_actor import LostError, RemoteActor
@@ -28,22 +29,23 @@ class _PackingActor:
     """A `LocalActor` that fetches each set of parameters once, and packs what it sends."""
 
     def __init__(self, config: Config, rows: slice, key: int, posted: list[Any]) -> None:
-        self._posted: list[Any] = []
-        self._actor = LocalActor(config, self._fetch(posted), rows, (key,))
+        self._fetched: dict[Any, Any] = {}
+        self._actor = LocalActor(config, self._fetch(posted)[0], rows, (key,))
 
     def collect(self, posted: list[Any]) -> tuple[Experience, float]:
         start = time.monotonic()
-        (experience,) = self._actor.collect(self._fetch(posted))
+        (experience,) = self._actor.collect(*self._fetch(posted))
         return experience._replace(unroll=pack(experience.unroll)), time.monotonic() - start
 
-    def _fetch(self, posted: list[Any]) -> Parameters:
-        if posted != self._posted:
-            parameters = ray.get(posted[0])
-            self._posted = posted
-            self._parameters: Parameters = parameters._replace(
-                weights=jax.device_put(parameters.weights)
-            )
-        return self._parameters
+    def _fetch(self, posted: list[Any]) -> list[Any]:
+        """The parameters and the graph's snapshot."""
+        known = self._fetched
+        self._fetched = {ref: known.get(ref) or _on_device(ray.get(ref)) for ref in posted}
+        return [self._fetched[ref] for ref in posted]
+
+
+def _on_device(sent: Parameters | GraphSnapshot | None) -> Parameters | GraphSnapshot | None:
+    return sent and sent._replace(weights=jax.device_put(sent.weights))
 
 
 class ActorPool(Actors):
@@ -63,14 +65,15 @@ class ActorPool(Actors):
         self._patience = max(PATIENCE, 2 * config.env.settings.env_timeout)
         self._losses = [0] * self._size
         self._lost_episodes = 0
-        self._parameters: Parameters | None = None
-        self._post(parameters)
+        self._sent: list[object] = [None, None]
+        self._posted = [ray.put(None)] * 2  # in a list, or Ray would fetch them anew for every call
+        self._post(parameters, None)
         self._actors = {rank: self._launch(rank) for rank in range(self._size)}  # in turn order
         while not any(actor.is_built for actor in self._actors.values()):
             self._serve(most=self._size)
 
-    def collect(self, parameters: Parameters) -> list[Experience]:
-        self._post(parameters)
+    def collect(self, parameters: Parameters, snapshot: GraphSnapshot | None) -> list[Experience]:
+        self._post(parameters, snapshot)
         arrived: list[Experience] = []
         while len(arrived) < self._size and not self._is_stopping():
             arrived += self._serve(most=self._size - len(arrived))
@@ -80,10 +83,10 @@ class ActorPool(Actors):
         for actor in self._actors.values():
             actor.close()
 
-    def _post(self, parameters: Parameters) -> None:
-        if parameters is not self._parameters:
-            # In a list, or Ray would fetch it anew for every call.
-            self._parameters, self._posted = parameters, [ray.put(jax.device_get(parameters))]
+    def _post(self, *news: Parameters | GraphSnapshot | None) -> None:
+        for i, new in enumerate(news):
+            if new is not self._sent[i]:
+                self._sent[i], self._posted[i] = new, ray.put(jax.device_get(new))
 
     def _launch(self, rank: int) -> RemoteActor:
         # Each gets the whole range of ε, and streams that no predecessor has had.
