@@ -22,7 +22,7 @@ def test_it_samples_whole_rows_from_the_newest(on_device):
     replay, rng = Replay(numbered(0, 1), capacity=10, on_device=on_device), np.random.default_rng(0)
     for added in range(4, 24, 4):
         replay.add(numbered(added - 3, 4))
-        batch = replay.sample(rng, 300)
+        batch = replay.rows(rng.integers(len(replay), size=300))
         assert set(np.ravel(batch.frames)) == set(range(max(added - 9, 1), added + 1))
         np.testing.assert_array_equal(batch.frames[:, :1], batch.record["id"])
 

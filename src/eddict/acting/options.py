@@ -27,14 +27,14 @@ class Plan(NamedTuple):
     noise: np.ndarray | None  # [N, T, ...]
     steered: np.ndarray  # bool [N]
     handed_over: np.ndarray | None  # bool [N]
+    committed: np.ndarray  # bool [N]: the option is a leg of a trip, with a goal to meet
 
     def at(self, t: Any, rows: slice = slice(None)) -> PolicyInput:
         now = self.is_random[rows, t], self.random_action[rows, t]
         noise = None if self.noise is None else self.noise[rows, t]
         handed_over = None if self.handed_over is None else self.handed_over[rows]
-        return PolicyInput(
-            self.skill[rows], t == 0, t, *now, noise, self.steered[rows], handed_over
-        )
+        explores = self.steered[rows] & ~self.committed[rows]
+        return PolicyInput(self.skill[rows], t == 0, t, *now, noise, explores, handed_over)
 
 
 class Exploration(NamedTuple):
@@ -93,14 +93,15 @@ class OptionLoop(Stateful):
                 steered = (rng.random(n) < self._shares) | explorer.committed
                 skills[steered] = explorer.choose(rng, np.flatnonzero(steered))
         noise, handed_over = self._policy.sample(rng, self._epsilons)
+        committed = explorer.committed.copy()
         if handed_over is not None:
-            handed_over &= ~explorer.committed
-        return Plan(restart, live, skills, *random, noise, steered, handed_over)
+            handed_over &= ~committed
+        return Plan(restart, live, skills, *random, noise, steered, handed_over, committed)
 
     def end(
         self, plan: Plan, codes: np.ndarray, frames: Array, snapshot: GraphSnapshot | None
     ) -> None:
-        """Call it if the loop `needs_codes`, with the options' [N, T + 1, d] codes and last frames."""
+        """If the loop `needs_codes`, give it the options' [N, T + 1, d] codes and last frames."""
         if snapshot and self._explorer.needs_graph:
             last = np.asarray(frames)[:, -self._policy.network.spaces.stack :]
             self._explorer.locate(

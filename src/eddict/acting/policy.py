@@ -23,7 +23,7 @@ class PolicyInput(NamedTuple):
     is_random: Array | None = None  # bool [B]: take the `random_action`
     random_action: Array | None = None  # [B, ...]
     noise: Array | None = None  # [B, ...]: the learner's, for sampling an action
-    steered: Array = False  # bool [B]: an explorer chose the skill
+    steered: Array = False  # bool [B]: an explorer chose the skill, to explore with
     handed_over: Array | None = None  # bool [B]: in a `Mixture`, the guided policy plays
     allowed: Array | None = None  # bool [B, actions], if the environment masks its actions
 

@@ -147,6 +147,8 @@ class EnvSpec:
     endless: bool = False  # episodes never end, so the evaluator caps them
     # (rng, n) -> [n, ...] frames uniform over free space, and their truth; built-in worlds only.
     scatter: Callable[[np.random.Generator, int], tuple[np.ndarray, GroundTruth]] | None = None
+    # Beside numbers that move, its frames have entries that seldom change, such as a room's.
+    has_slow_entries: bool = False
     has_rooms: bool = False
     # [..., size] frames -> [...] rooms, if they show it. Only the log of training uses it.
     read_room: Callable[[np.ndarray], np.ndarray] | None = None

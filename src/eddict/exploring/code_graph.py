@@ -6,9 +6,7 @@ import numpy as np
 
 from eddict.learning.network import Weights
 
-RADIUS = 0.12  # of a node: less than a wall is thick, so that its two sides get different ones
 MAX_NODES = 16_384
-JUMP = 0.35  # a step of the code that is longer, and far longer than usual, was not walked
 _APART = 1e6  # the distance between two contexts
 
 
@@ -22,6 +20,7 @@ class CodeGraph(NamedTuple):
     contexts: np.ndarray  # float [k, c]: values of the `context_entries`
     context_entries: np.ndarray  # int [c]: columns of `context_inputs`
     radius: np.ndarray  # float []: a state this near a node is at it
+    jump: np.ndarray  # float []: a longer step of the code is not walked
     edges: np.ndarray  # int [m, 2]: from, to
     counts: np.ndarray  # float [m]: how often one step made that move
     failures: np.ndarray  # float [m]: how often an option headed that way, and did not make it

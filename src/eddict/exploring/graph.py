@@ -1,4 +1,4 @@
-"""Exploration over the graph: travel to a place that training has seldom seen, and explore there."""
+"""Exploration over the graph: travel to where training has seldom been, and explore there."""
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from eddict.exploring.routes import Router, Routes
 from eddict.learning.method import Method
 
 DRAWS = 16  # sets of routes that the environments share, each with noise of its own
-REGION = 0.8  # the side of the cells over which visits are averaged
+REGION = 6.5  # in radii: the side of the cells over which visits are averaged
 RARITY = 2.0  # a region's chance of being chosen goes as its visits to minus this power
-DETOUR = 30.0  # the cost of a route that divides that chance by e
+DETOUR = 250.0  # the cost of a route that divides that chance by e
 PATIENCE = 3  # options without progress, after which a trip is given up
 EXPLORING = 4  # options between two trips
 MAX_REACH = 3.0
@@ -96,7 +96,7 @@ class Graph(Frontier):
 
 
 def _log_rarity(graph: CodeGraph) -> np.ndarray:
-    """[n]: by the mean visits in each node's region, since a lone rare node is seldom a frontier."""
-    region = cell_groups(graph.nodes, REGION, graph.context_of)[1]
+    """[n]: by the mean visits in each node's region, since a lone rare node is no frontier."""
+    region = cell_groups(graph.nodes, REGION * graph.radius, graph.context_of)[1]
     visits = np.bincount(region, graph.visits) / np.bincount(region)
     return -RARITY * np.log(1 + visits[region])

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from eddict.envs.spec import Spaces
-from eddict.exploring.code_graph import JUMP, MAX_NODES, RADIUS, CodeGraph, NodeFinder, unit
+from eddict.exploring.code_graph import MAX_NODES, CodeGraph, NodeFinder, unit
 from eddict.exploring.context import ContextLearner, context_inputs
 from eddict.exploring.grid import cell_groups, row_groups
 from eddict.stateful import State, Stateful
@@ -20,7 +20,10 @@ MAX_BYTES = 2**26  # of the nodes' observations
 MAX_CONTEXTS = 512
 MAX_DEGREE = 16  # edges a node, on average
 GROWTH = 1.2  # of the radius, each time that there are too many nodes
-JUMP_STEPS = 4.0  # times the median step that moves
+# A node's radius is less than a wall is thick, so that the wall's two sides get different nodes.
+RADIUS_STEPS = 2.7  # in usual steps of the code
+RADII = (0.04, 0.12)  # its limits, while there is room for nodes
+JUMP_STEPS, JUMP_RADII = 4.0, 3.0  # a step that is longer than both is a jump
 ALIGNED = 0.7  # the cosine within which an option heads along an edge
 LINGERING = 6  # steps at a node, after which not leaving it is a failure
 MEMORY = 64.0  # the tries that an edge remembers, since the policy improves
@@ -38,18 +41,17 @@ class _Edges(NamedTuple):
 
 
 class GraphBuilder(Stateful):
-    saved = {"context": "_context", "jump": "_jump", "made": "_made"}
+    saved = {"context": "_context", "made": "_made"}
 
     def __init__(self, spaces: Spaces, dim: int) -> None:
         self._observations = np.zeros((0, spaces.stack, *spaces.frame_shape), spaces.dtype)
         size = self._observations.itemsize * spaces.stack * spaces.frame_size
         self._max_nodes = max(min(MAX_NODES, MAX_BYTES // size), 2)
         self._context = ContextLearner(context_inputs(self._observations).shape[1], dim)
-        self._jump = JUMP
         self._made = 0  # nodes, of which some have since been merged
         floats, ints = np.zeros(0, np.float32), np.zeros(0, np.int32)
-        points, radius = floats.reshape(0, dim), np.array(RADIUS, np.float32)
-        nodes = points, ints, ints, ints, floats.reshape(0, 0), ints, radius
+        points, radius = floats.reshape(0, dim), np.array(RADII[1], np.float32)
+        nodes = points, ints, ints, ints, floats.reshape(0, 0), ints, radius, radius
         self.graph = CodeGraph(*nodes, ints.reshape(0, 2), floats, floats, points)
 
     def add(
@@ -70,9 +72,8 @@ class GraphBuilder(Stateful):
         codes = encode(observations.reshape(-1, *shape)).reshape(rows, length, -1)
         inputs, moves = context_inputs(observations, 2), np.diff(codes, axis=1)
         steps = np.linalg.norm(moves, axis=-1)
-        if (moved := steps[valid & (steps > RADIUS / 20)]).size:
-            self._jump = max(JUMP, JUMP_STEPS * float(np.median(moved)))
-        jumped = steps > self._jump
+        self._set_scale(steps[valid])
+        jumped = steps > self.graph.jump
         self._context.observe(inputs, codes, valid, jumped)
         self.refresh(encode)
 
@@ -97,7 +98,7 @@ class GraphBuilder(Stateful):
             context_entries=entries,
         )
         # What passed for a walk under an earlier map or context may be none.
-        is_near = np.linalg.norm(graph.spans, axis=1) < self._jump + 2 * graph.radius
+        is_near = np.linalg.norm(graph.spans, axis=1) < graph.jump + 2 * graph.radius
         is_walk = is_near & np.equal(*graph.context_of[graph.edges].T)
         self.graph, was_crossing = graph, graph.crossings
         edges = _Edges(
@@ -177,10 +178,17 @@ class GraphBuilder(Stateful):
         failed = edge[is_along & (graph.edges[edge, 1] != there[attempt])]
         return np.bincount(failed, minlength=len(graph.edges)).astype(np.float32)
 
+    def _set_scale(self, steps: np.ndarray) -> None:
+        """By the lengths of the code's steps. Nodes that have grown shrink only once they are few."""
+        usual = float(np.median(steps[steps >= steps.mean() / 2]))
+        radius = float(np.clip(RADIUS_STEPS * usual, *RADII))
+        jump = max(JUMP_STEPS * usual, JUMP_RADII * radius)
+        self.graph = self.graph._replace(jump=np.array(jump, np.float32))
+        is_roomy = len(self.graph.nodes) < self._max_nodes / 4
+        self._set_radius(max(radius, self.graph.radius / GROWTH**is_roomy))
+
     def _fit(self) -> None:
-        """Nodes grow when there are too many, and shrink again when there are few."""
-        if len(self.graph.nodes) < self._max_nodes / 4:
-            self._set_radius(max(RADIUS, self.graph.radius / GROWTH))
+        """Nodes grow when there are too many."""
         while len(self.graph.nodes) > max(self._max_nodes, len(self.graph.contexts)):
             self._set_radius(self.graph.radius * GROWTH)
             self._merge(self.graph.radius)

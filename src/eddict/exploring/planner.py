@@ -9,7 +9,7 @@ LOOKAHEAD = 0.5  # how far along the route a waypoint may be
 FAR_LOOKAHEAD = 2.0  # for an agent that was trained on far goals
 PATIENCE = 4  # waypoints without progress, before the route counts as blocked
 PROGRESS = 0.1  # the least that counts, on the straight way
-BLOCKED = 8.0  # what a failure adds to the cost of entering each node of the failed leg
+BLOCKED = 60.0  # what a failure adds to the cost of entering each node of the failed leg
 WALL = 3.0  # radii without a node, beside one that has had `WALL_VISITS`
 WALL_VISITS = 16
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eddict.exploring.code_graph import JUMP, CodeGraph, NodeFinder, unit
+from eddict.exploring.code_graph import CodeGraph, NodeFinder, unit
 from eddict.exploring.context import context_inputs
 
 PRIOR = 0.2  # successes that an edge is credited with, beside one failure
-RESPAWN = 20.0  # the length of a jump within a context, which is most often a death
+RESPAWN = 150.0  # the length of a jump within a context, which is most often a death
 HOPS = 24  # the most edges in a leg
 SLACK = 1.5  # how far a leg may stray from its route, in radii
 
@@ -22,14 +22,14 @@ class Routes(NamedTuple):
 
 
 class Router:
-    """An edge costs its length over the square of its chance of success."""
+    """An edge costs its length, in radii, over the square of its chance of success."""
 
     def __init__(self, graph: CodeGraph) -> None:
         self.graph, self._find = graph, NodeFinder(graph.nodes, graph.context_of)
         spans, self._headings = graph.spans, unit(graph.headings)
-        jumps = graph.crossings & (np.linalg.norm(spans, axis=1) > JUMP + graph.radius)
+        jumps = graph.crossings & (np.linalg.norm(spans, axis=1) > graph.jump + graph.radius)
         self._moves = np.where(jumps[:, None], graph.radius * self._headings, spans)
-        lengths = np.maximum(np.linalg.norm(self._moves, axis=1), graph.radius / 2)
+        lengths = np.maximum(np.linalg.norm(self._moves, axis=1) / graph.radius, 0.5)
         lengths[jumps & np.equal(*graph.context_of[graph.edges].T)] = RESPAWN
         chances = (graph.counts + PRIOR) / (graph.counts + PRIOR + graph.failures + 1)
         self._costs = lengths / chances**2
@@ -40,7 +40,7 @@ class Router:
         return self._find(codes, np.sum(values != self.graph.contexts, axis=-1).argmin(1))
 
     def routes(self, end_costs: np.ndarray, tolls: np.ndarray | None = None) -> Routes:
-        """To whichever node is cheapest, given the [n] costs of ending at each and of entering it."""
+        """To the cheapest node, given the [n] costs of ending at each and of entering it."""
         from scipy.sparse import coo_array, csgraph  # slow to import
 
         n, (source, target) = len(end_costs), self.graph.edges.T

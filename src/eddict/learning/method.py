@@ -28,7 +28,7 @@ class Step(NamedTuple):
     draw: jax.Array  # [B, ...] from `Method.draw`; the same throughout an unroll
     begins: jax.Array  # bool []: the draw is new
     elapsed: jax.Array  # float []: t / T, the share of the unroll that has passed
-    steered: jax.Array | bool = False  # bool [B]: an explorer chose the draw, not the prior
+    steered: jax.Array | bool = False  # bool [B]: an explorer chose the draw, to explore with
 
 
 class Intent(NamedTuple):

@@ -53,9 +53,6 @@ class Replay(Stateful):
         self._write(self.added, unroll)
         self.added += len(unroll.actions)
 
-    def sample(self, rng: np.random.Generator, n: int) -> Unroll:
-        return self.rows(rng.integers(len(self), size=n))
-
     def rows(self, indices: np.ndarray) -> Unroll:
         return unpack(self._read(indices), self.layout)
 

@@ -28,6 +28,9 @@ class UpdateSettings:
     averaging: int = setting(200, low=1, high=10**9)
     replay_ratio: float = setting(4.0, "times that an unroll is replayed, on average", 1e-3, 1e3)
     replay_size: int = setting(2048, "unrolls that the replay holds", 1)
+    success_share: float = setting(
+        0.0, "task methods: share of each batch drawn from unrolls that led to a reward", 0, 1
+    )
     replay_on: Literal["auto", "host", "device"] = setting(
         "auto", "where the replay lives; auto is the GPU if there is one and it fits"
     )

@@ -149,7 +149,7 @@ def _check_fit(policy: Policy, weights: Weights) -> None:
 def _graph(file: Path, spaces: Spaces) -> CodeGraph:
     graph = CodeGraph(**migrations.upgrade_graph(safetensors.numpy.load_file(file)))
     (n, dim), m, (k, c) = graph.nodes.shape, len(graph.edges), graph.contexts.shape
-    shapes = [(n, dim), (n,), (n,), (n,), (k, c), (c,), (), (m, 2), (m,), (m,), (m, dim)]
+    shapes = [(n, dim), (n,), (n,), (n,), (k, c), (c,), (), (), (m, 2), (m,), (m,), (m, dim)]
     indices = (graph.edges, n), (graph.context_of, k), (graph.context_entries, spaces.frame_size)
     fits = [np.shape(x) for x in graph[:-1]] == shapes and n <= MAX_NODES
     if not (fits and all(np.all((index >= 0) & (index < size)) for index, size in indices)):

@@ -32,7 +32,7 @@ ADDED: dict[str, object] = {
     **{"predictor": "dense", "inverse_share": 0.5, "squared_miss": True, "hindsight": 0.0},
     **{"lasting_goal": False, "offset_stretch": 1.0, "skill_persistence": 0.0, "max_stalls": 0},
     **{"risk_penalty": 0.0, "code_inputs": "", "log_error": False, "frame_stack": 1},
-    "time_limit": 0,
+    **{"time_limit": 0, "success_share": 0.0},
 }
 # Up to 0.3.0, `eddict` had the settings of `scout` too, and with a `survey` above 0 it was `scout`.
 _SCOUT_ONLY = {
@@ -81,7 +81,7 @@ def upgrade_agent(description: Settings) -> dict[str, Any]:
 
 
 def upgrade_graph(graph: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The contents of a `graph.safetensors`. Up to format 2, it had only the moves that were made."""
+    """The contents of a `graph.safetensors`. Up to format 2, it had only the moves made."""
     if "radius" in graph:
         return graph
     made, (n, dim) = graph["edges"], graph["nodes"].shape
@@ -91,7 +91,8 @@ def upgrade_graph(graph: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     return graph | {
         **{"ids": np.arange(n, dtype=np.int32), "visits": zeros + 1, "context_of": zeros},
         **{"contexts": np.zeros((1, 0), np.float32), "context_entries": zeros[:0]},
-        **{"radius": np.array(0.1, np.float32), "edges": edges, "counts": counts},
+        **{"radius": np.array(0.1, np.float32), "jump": np.array(0.3, np.float32)},
+        **{"edges": edges, "counts": counts},
         **{"failures": 0 * counts, "headings": np.zeros((len(edges), dim), np.float32)},
     }
 
@@ -117,7 +118,7 @@ def upgrade_state(checkpoint: State, spec: "EnvSpec") -> State:
     trainer = run["trainer"]
     trainer.setdefault("rooms", np.zeros(ROOMS, bool))
     for learner in filter(None, (trainer["own"], trainer["guide"])):
-        learner.setdefault("graph", None)
+        learner |= {name: learner.get(name) for name in ("graph", "successes")}
     return run
 
 

@@ -27,6 +27,7 @@ class Experience(NamedTuple):
     """One unroll from each of an actor's environments."""
 
     unroll: Unroll  # its frames may be packed; a row with no valid step is to be ignored
+    envs: np.ndarray  # int [N]: which of the run's environments these are
     handed_over: np.ndarray | None  # as in `Plan`
     updates: int  # behind the parameters that played
     lost: int  # episodes that a failure cut short
@@ -66,7 +67,7 @@ class LocalActor(Actors):
         )
         seed = Stream.ACTOR.of(config.run.seed, *key)
         self._actor = Actor(config.env, config.behaviour_policy, exploration, seed, config.workers)
-        self._read_room = config.env.read_room
+        self._envs, self._read_room = np.arange(settings.envs)[rows], config.env.read_room
         self._actor.warm_up(parameters.weights)
 
     def collect(self, parameters: Parameters, snapshot: GraphSnapshot | None) -> list[Experience]:
@@ -74,7 +75,11 @@ class LocalActor(Actors):
         unroll, lost, rooms = rollout.unroll, int(np.sum(rollout.lost)), np.zeros(0, int)
         if self._read_room:
             rooms = np.unique(self._read_room(np.asarray(unroll.frames))[:, :-1][unroll.valid])
-        return [Experience(unroll, rollout.plan.handed_over, parameters.updates, lost, rooms)]
+        return [
+            Experience(
+                unroll, self._envs, rollout.plan.handed_over, parameters.updates, lost, rooms
+            )
+        ]
 
     def restore(self, state: State) -> Self:
         return super().restore(state) if state else self  # a cluster's actors leave none

@@ -19,7 +19,7 @@ BUDGETS: dict[str, Values] = {
 # By the family of the environment, and what is observed.
 FAST: dict[tuple[str, str], Values] = {
     ("world", "state"): {
-        "explore": "frontier",
+        "explore": "graph",
         "envs": 64,
         "batch_size": 64,
         "width": 64,
@@ -37,7 +37,7 @@ FAST: dict[tuple[str, str], Values] = {
         "replay_size": 16_384,
     },
     ("gymnasium", "state"): {
-        "explore": "frontier",
+        "explore": "graph",
         "envs": 64,
         "batch_size": 64,
         "weight_decay": 0.2,
@@ -45,7 +45,7 @@ FAST: dict[tuple[str, str], Values] = {
     },
     ("gymnasium", "pixels"): {
         "frames": 800_000,
-        "explore": "frontier",
+        "explore": "graph",
         "torso": "smooth",
         "width": 64,
         "weight_decay": 0.2,
@@ -113,6 +113,8 @@ def defaults(preset: str, learner: str, spec: EnvSpec, kinds: list[type[Method]]
     facts = {preset, learner, family, obs}
     if spec.spaces.frame_size >= WIDE and not all(shared for _, shared in spec.spaces.blocks):
         facts.add("wide")
+    if spec.has_slow_entries:
+        facts.add("slow_entries")
     for kind in reversed(kinds):
         for conditions, changes in kind.presets.items():
             if facts.issuperset(conditions.split()):

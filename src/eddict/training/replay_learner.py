@@ -10,6 +10,7 @@ import numpy as np
 from eddict import user_code
 from eddict.learning.network import Weights
 from eddict.learning.replay import Replay
+from eddict.learning.successes import Successes
 from eddict.learning.unroll import Unroll
 from eddict.learning.update import initialise, update
 from eddict.stateful import Stateful
@@ -24,6 +25,7 @@ class ReplayLearner(Stateful):
         "updates": "updates",
         "replay": "replay",
         "graph": "keeper",
+        "successes": "_successes",
     }
 
     def __init__(self, config: Config, capacity: int, seed: np.random.SeedSequence) -> None:
@@ -31,6 +33,8 @@ class ReplayLearner(Stateful):
         network, settings = config.policy.network, config.update
         self.config, self._rng = config, np.random.default_rng(seed)
         self.replay = Replay(config.policy.layout(), capacity, settings.replay_on == "device")
+        favours = settings.success_share and config.method.reads_reward
+        self._successes = Successes(config.actor.envs, settings.replay_size) if favours else None
         self.updates = 0
         self.halted = False  # set from another thread, to cut `catch_up` short
 
@@ -66,9 +70,13 @@ class ReplayLearner(Stateful):
         """Makes the updates that the unrolls added so far have earned; returns their metrics."""
         replay, batch_size = self.replay, self.config.update.batch_size
         due = int(replay.added * self.config.update.replay_ratio / batch_size)
-        history = []
+        successes = self._successes.since(replay.added - len(replay)) if self._successes else ()
+        favoured, history = round(self.config.update.success_share * batch_size), []
         while self.updates < due and not self.halted:
-            self._state, metrics = self._update(self._state, replay.sample(self._rng, batch_size))
+            rows = self._rng.integers(len(replay), size=batch_size)
+            if len(successes):
+                rows[:favoured] = self._rng.choice(successes, favoured) % replay.capacity
+            self._state, metrics = self._update(self._state, replay.rows(rows))
             history.append(metrics)
             self.updates += 1
             # Dispatch is asynchronous: stay one update ahead, so that batches do not pile up.
@@ -77,8 +85,11 @@ class ReplayLearner(Stateful):
             self.keeper.keep_up(self.average)
         return jax.device_get(history)
 
-    def remember(self, unroll: Unroll, rows: np.ndarray) -> None:
+    def remember(self, unroll: Unroll, rows: np.ndarray, envs: np.ndarray) -> None:
         """Keeps only what the method may see: above all, no reward unless it `reads_reward`."""
+        if self._successes and unroll.feedback:
+            numbers, paid = self.replay.added + np.arange(rows.sum()), unroll.feedback.reward > 0
+            self._successes.add(numbers, envs[rows], unroll.first[rows], paid[rows].any(1))
         unseen = {name: None for name, part in self.replay.layout._asdict().items() if part is None}
         unroll = unroll._replace(**unseen)
         self.replay.add(unroll if rows.all() else jax.tree.map(lambda x: x[rows], unroll))

@@ -114,12 +114,12 @@ class Trainer(Stateful):
 
     def _remember(self) -> None:
         while self._arrived:
-            unroll, handed_over, *_ = self._arrived.pop(0)
+            unroll, envs, handed_over, *_ = self._arrived.pop(0)
             played = unroll.valid[:, 0]
             if self._own:
-                self._own.remember(unroll, played)
+                self._own.remember(unroll, played, envs)
             if self._guide and handed_over is not None:
-                self._guide.remember(unroll, played & ~handed_over)
+                self._guide.remember(unroll, played & ~handed_over, envs)
 
     def _learn(self) -> list[Metrics]:
         self._remember()  # here, so that the environments do not wait for it

@@ -19,7 +19,7 @@ from eddict.envs.actions import read_action_space
 from eddict.envs.external.adapter import Adapter, PositionReader
 from eddict.envs.external.builder import Builder, PureJaxError, time_limit
 from eddict.envs.interface import Interface
-from eddict.envs.observations import read_observation_space
+from eddict.envs.observations import Observations, read_observation_space
 from eddict.envs.snapshots import layers
 from eddict.envs.spec import Env
 from eddict.envs.trial import Transition, random_play
@@ -33,6 +33,7 @@ STRETCH_STEPS = 32
 _RESETS = range(STRETCH_STEPS, 7 * STRETCH_STEPS, STRETCH_STEPS)
 _HOLD = 8  # steps for each action, to get away from the start
 _SECONDS = 0.5  # after which no further stretch is begun
+_SELDOM, _OFTEN = 0.05, 0.2  # shares of steps on which an entry changes
 _PHYSICS = ("mujoco", "dm_control", "Box2D", "ale_py")
 
 
@@ -44,6 +45,7 @@ class Findings(NamedTuple):
     has_action_mask: bool
     fingerprint: tuple[float, ...]
     versions: dict[str, str]
+    has_slow_entries: bool
 
 
 def probe(
@@ -90,12 +92,14 @@ def probe(
         any("allowed" in t.info for t in opening) or any(stretch.has_mask for stretch in seen),
         tuple(fingerprint) if fingerprint == [stretch.digest for stretch in again] else (),
         versions.of([*modules, *_PHYSICS]),
+        _has_slow_entries(seen, observations),
     )
 
 
 class _Stretch(NamedTuple):
     digest: float
     has_mask: bool
+    changes: np.ndarray  # the share of steps on which each entry of the frame changed
 
 
 def _start(build: Builder) -> Env:
@@ -115,8 +119,21 @@ def _stretches(play: Iterator[Transition], most: int, seconds: float) -> list[_S
     with suppress(Exception):
         while len(stretches) < most and time.monotonic() < deadline:
             steps = list(itertools.islice(play, STRETCH_STEPS))
-            stretches.append(_Stretch(_digest(steps), any("allowed" in t.info for t in steps)))
+            has_mask, frames = (
+                any("allowed" in t.info for t in steps),
+                np.array([t.frame for t in steps]),
+            )
+            changes = np.mean(frames[1:] != frames[:-1], axis=0)
+            stretches.append(_Stretch(_digest(steps), has_mask, changes))
     return stretches
+
+
+def _has_slow_entries(seen: list[_Stretch], observations: Observations) -> bool:
+    if not seen or len(observations.shape) > 1:
+        return False
+    changes = np.mean([stretch.changes for stretch in seen], axis=0)
+    numbers = [c for entry, c in observations.columns.items() if not entry.categories]
+    return bool(changes.min() < _SELDOM and any(changes[c].max() > _OFTEN for c in numbers))
 
 
 def _digest(steps: list[Transition]) -> float:

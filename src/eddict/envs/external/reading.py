@@ -70,6 +70,7 @@ def specify(
         Identity(interface, found.episode_steps, arguments, found.fingerprint),
         Simulator(make, found.position_size, found.can_save, goals),
         jax_env=jax_env,
+        has_slow_entries=found.has_slow_entries,
         make_env=build,
         make_rendering_env=build.rendering,
         protocol=(

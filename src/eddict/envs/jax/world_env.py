@@ -76,7 +76,7 @@ def specify(settings: EnvSettings) -> EnvSpec:
             f"episodes of at most {KeyDoor.episode_steps:,} steps" + ", a goal" * settings.goal
         )
         spec = _specify(settings, KeyDoor(settings.goal), protocol)
-        return replace(spec, has_rooms=True, read_room=read_room)
+        return replace(spec, has_slow_entries=True, has_rooms=True, read_room=read_room)
     world = replace(WORLDS[settings.env], distractor=settings.distractor)
     if not settings.goal:
         world = replace(world, goal=None)

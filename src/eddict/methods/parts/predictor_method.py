@@ -29,6 +29,7 @@ _STEERING: dict[str, object] = {
     "reward_scale": 0.3,
     "trace_decay": 0.5,
 }
+_SPARSE = {**_STEERING, "predictor": "sparse", "slowness": 1.0, "centring": 0}
 
 
 class ScaledPosition(nn.Module):
@@ -73,7 +74,8 @@ class PredictorMethod(OffsetMethod):
         "fast atari pixels": {"predictor": "keypoint"},
         "fast gymnasium": {"slowness": 6.0, "centring": 0.02},
         "fast gymnasium pixels": {"slowness": 3.0, "centring": 0.12, "option_discount_rate": 0.1},
-        "fast gymnasium wide": {**_STEERING, "predictor": "sparse", "slowness": 1.0, "centring": 0},
+        "fast gymnasium wide": _SPARSE,
+        "fast q_lambda slow_entries": _SPARSE,
         "fast actor_critic state": {
             "predictor": "slow",
             "inverse_share": 0.3,
