@@ -1,8 +1,8 @@
 """A place's context: the entries of an observation that tell rooms, keys or levels apart.
 
-Such an entry changes seldom, and only where the agent passes a certain spot. A clock changes
-wherever the agent is. A score may rise at a certain spot too, but it counts one way through many
-values, as lives do.
+Such an entry changes seldom, and only where the agent passes a certain spot or its code jumps. A
+clock changes wherever the agent is. A score may rise at a certain spot too, but it counts one way
+through many values, as lives do.
 """
 
 import math
@@ -90,6 +90,6 @@ class ContextLearner(Stateful):
         undone = np.all(values[:, None] == values[:, ::-1], axis=-1).any(1)
         is_counter = len(np.unique(values)) > 2 and undone.mean() < MIN_UNDONE
         # A level counts up too, but each new one takes the agent elsewhere.
-        is_level = np.mean(self._jumped[i, seen] & (values[:, 1] > values[:, 0])) > 0.5
+        jumps, rises = self._jumped[i, seen].mean() > 0.5, np.diff(values).mean() > 0
         is_local = agreement >= AGREEMENT[int(self._chosen[i])]
-        return bool(is_local and (is_level or not is_counter))
+        return bool(is_local and jumps and rises if is_counter else is_local or jumps)

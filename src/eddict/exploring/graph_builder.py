@@ -86,8 +86,6 @@ class GraphBuilder(Stateful):
 
     def refresh(self, encode: Encode) -> None:
         """Moves the nodes to the codes that `encode` gives, and to the newest contexts."""
-        if not len(self._observations):
-            return
         entries, inputs = self._context.entries(), context_inputs(self._observations)
         while len((groups := row_groups(inputs[:, entries]))[0]) > MAX_CONTEXTS:
             entries = entries[: len(entries) * 3 // 4]
@@ -199,7 +197,7 @@ class GraphBuilder(Stateful):
     def _merge(self, side: np.ndarray) -> None:
         """Of the nodes in each cell with this side, the oldest stands for all."""
         graph = self.graph
-        kept, node_of = cell_groups(graph.nodes - graph.nodes.min(0), side, graph.context_of)
+        kept, node_of = cell_groups(graph.nodes - graph.nodes.min(0, initial=0), side, graph.context_of)
         if len(kept) == len(graph.nodes):
             return
         self._observations = self._observations[kept]
@@ -217,7 +215,7 @@ class GraphBuilder(Stateful):
         keys, index = np.unique(given.edges.astype(np.int64) @ [n, 1], return_inverse=True)
         columns = given.counts, given.failures, *given.headings.T
         sums = np.column_stack([np.bincount(index, x, len(keys)) for x in columns])
-        sums *= MEMORY / np.maximum(sums[:, :2].sum(1, keepdims=True), MEMORY)
+        sums = sums * MEMORY / np.maximum(sums[:, :2].sum(1, keepdims=True), MEMORY)
         edges = np.column_stack(np.divmod(keys, n)).astype(np.int32)
         kept = np.flatnonzero(np.not_equal(*edges.T))
         if len(kept) > (most := MAX_DEGREE * self._max_nodes):
