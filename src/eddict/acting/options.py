@@ -94,8 +94,6 @@ class OptionLoop(Stateful):
                 skills[steered] = explorer.choose(rng, np.flatnonzero(steered))
         noise, handed_over = self._policy.sample(rng, self._epsilons)
         committed = explorer.committed.copy()
-        if handed_over is not None:
-            handed_over &= ~committed
         return Plan(restart, live, skills, *random, noise, steered, handed_over, committed)
 
     def end(

@@ -26,6 +26,7 @@ RADII = (0.04, 0.12)  # its limits, while there is room for nodes
 JUMP_STEPS, JUMP_RADII = 4.0, 3.0  # a step that is longer than both is a jump
 ALIGNED = 0.7  # the cosine within which an option heads along an edge
 LINGERING = 6  # steps at a node, after which not leaving it is a failure
+MISHAP_STEPS, MISHAP_WEIGHT = 6, 20.0
 MEMORY = 64.0  # the tries that an edge remembers, since the policy improves
 
 Encode = Callable[[np.ndarray], np.ndarray]  # [n, stack, ...] observations -> [n, d] codes
@@ -156,7 +157,12 @@ class GraphBuilder(Stateful):
         last = valid & ~np.pad(valid[:, 1:], ((0, 0), (0, 1)))
         lingered = leaves.cumsum(1)[:, -1:] == np.pad(leaves.cumsum(1), ((0, 0), (LINGERING, 0)))
         ends = leaves | (last & lingered[:, : valid.shape[1]])
-        here, there = paths[:, :-1][ends], paths[:, 1:][ends]
+        # Whatever was tried just before a respawn, or an early end, has failed badly.
+        respawns = jumped & (np.diff(graph.context_of[paths]) == 0)
+        mishaps = np.pad((respawns | last & ~valid[:, -1:]).cumsum(1), ((0, 0), (1, 0)))
+        soon = np.minimum(np.arange(valid.shape[1]) + MISHAP_STEPS, valid.shape[1])
+        is_bad = (mishaps[:, soon] > mishaps[:, :-1])[ends]
+        here, there = paths[:, :-1][ends], np.where(is_bad, -1, paths[:, 1:][ends])
         visited = np.append(paths[:, 0], pairs[:, 1])
         self.graph = self.graph._replace(
             visits=graph.visits + np.bincount(visited, minlength=len(graph.nodes)).astype(np.int32),
@@ -164,7 +170,10 @@ class GraphBuilder(Stateful):
         )
 
     def _count_failures(self, here: np.ndarray, there: np.ndarray, ways: np.ndarray) -> np.ndarray:
-        """[m]: the tries that headed along each edge from its first node, but went elsewhere."""
+        """[m]: the tries that headed along each edge from its first node, but went elsewhere.
+
+        A try that ended in a mishap has -1 `there`.
+        """
         graph = self.graph
         starts = np.searchsorted(graph.edges[:, 0], np.arange(len(graph.nodes) + 1))
         degrees = np.diff(starts)[here]
@@ -173,8 +182,9 @@ class GraphBuilder(Stateful):
         directions = unit(np.where(graph.crossings[:, None], graph.headings, graph.spans))
         ways = unit(ways) * (np.linalg.norm(ways, axis=1, keepdims=True) > graph.radius)
         is_along = np.einsum("ed,ed->e", directions[edge], ways[attempt]) > ALIGNED
-        failed = edge[is_along & (graph.edges[edge, 1] != there[attempt])]
-        return np.bincount(failed, minlength=len(graph.edges)).astype(np.float32)
+        failed = is_along & (graph.edges[edge, 1] != there[attempt])
+        weights = failed * np.where(there < 0, MISHAP_WEIGHT, 1)[attempt]
+        return np.bincount(edge, weights, len(graph.edges)).astype(np.float32)
 
     def _set_scale(self, steps: np.ndarray) -> None:
         """By the lengths of the code's steps. Nodes that have grown shrink only once they are few."""

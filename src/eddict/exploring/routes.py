@@ -10,7 +10,7 @@ from eddict.exploring.context import context_inputs
 PRIOR = 0.2  # successes that an edge is credited with, beside one failure
 RESPAWN = 150.0  # the length of a jump within a context, which is most often a death
 HOPS = 24  # the most edges in a leg
-SLACK = 1.5  # how far a leg may stray from its route, in radii
+SLACK = 1.2  # how far a leg may stray from its route, in radii
 
 
 class Routes(NamedTuple):

@@ -19,6 +19,7 @@ class TaskMethod(Method):
     reads_reward = True
     presets = {
         "atari": {"clip_rewards": True},
+        "fast": {"success_share": 0.25},
         "fast atari": {"replay_ratio": 4},
         "fast atari ram": {"batch_size": 16},
         "fast gymnasium state q_lambda": {
@@ -36,6 +37,7 @@ class TaskMethod(Method):
             "batch_size": 16,
             "replay_ratio": 8,
             "learning_rate": 1e-3,
+            "replay_size": 32_768,
         },
     }
 

@@ -16,11 +16,7 @@ class TaskEddict(TaskMethod):
     guide_method: Literal["eddict", "scout"] = setting("eddict", "the guide to train")
     guide_agent: str = setting("", "a trained run to explore with, instead of training one")
 
-    presets = {
-        **TaskMethod.presets,
-        "fast": {"frontier_share": 0.9},
-        "fast world": {**TaskMethod.presets["fast world"], "envs": 16},
-    }
+    presets = {**TaskMethod.presets, "fast": {**TaskMethod.presets["fast"], "frontier_share": 0.9}}
 
     @property
     def guide(self) -> Guide:

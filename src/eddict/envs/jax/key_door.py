@@ -19,10 +19,10 @@ from eddict.envs.spec import ROOM_SHIFT, GroundTruth
 # ledge v cannot be climbed, and each step onto a coin c adds to the score.
 PLAN = """
 ##################
-#....##....##....#
-#.G..##.S......x.#
-#....##..........#
-#..x.##c...##....#
+#GGGG##....##....#
+#GGGG##.S......x.#
+#GGGG##..........#
+#....##c...##....#
 #.######.#####v###
 #.######.#####.###
 #....##....##....#
@@ -40,7 +40,7 @@ PLAN = """
 TILES = np.array([list(row) for row in PLAN.split()]).T[:, ::-1]  # by x, and by y upwards
 ROOM = 6  # tiles along a side
 SIDE = len(TILES) // ROOM  # rooms along a side
-STRIDE, NOISE = 0.2, 0.04  # in tiles
+STRIDE, NOISE = 0.25, 0.05  # in tiles
 TICK = 50  # steps
 MAX_SCORE = 100
 
