@@ -13,6 +13,7 @@ import eddict
 EPISODES = 100
 GOALS, STEPS_TO_GOAL, CELL = 100, 500, 0.1
 CONTROLS = ("random", "random_held")
+EXPLORERS = ("uniform", "frontier", "graph")
 OTHERS = {
     "PointMaze": "gymnasium_robotics:PointMaze_UMaze-v3 --position achieved_goal --cell-size 0.25"
     " --learner q_lambda",
@@ -60,19 +61,19 @@ def _reached_in_noise(agent: eddict.Agent) -> float:
 
 
 def mazes() -> None:
-    header("Maze", *CONTROLS, "uniform", "frontier", "frontier / uniform", "Goals reached")
+    header("Maze", *CONTROLS, *EXPLORERS, "Goals reached")
     for maze in ("u_maze", "four_rooms"):
         found = []
         for seed in SEEDS:
             with trained("--env", maze, "--seed", seed) as (folder, _):
-                uniform, frontier = (
+                coverages = (
                     cli("eval", folder, "--episodes", EPISODES, "--explore", way)[
                         "episodic_coverage"
                     ]
-                    for way in ("uniform", "frontier")
+                    for way in EXPLORERS
                 )
-                found.append((uniform, frontier, frontier / uniform, _reached(eddict.load(folder))))
-        columns = zip(zip(*found, strict=True), (0, 0, 2, 2), strict=True)
+                found.append((*coverages, _reached(eddict.load(folder))))
+        columns = zip(zip(*found, strict=True), (0, 0, 0, 2), strict=True)
         controls = (spread(_control(maze, method), 0) for method in CONTROLS)
         row(maze, *controls, *(spread(values, digits) for values, digits in columns))
 

@@ -93,7 +93,7 @@ class OptionLoop(Stateful):
                 steered = (rng.random(n) < self._shares) | explorer.committed
                 skills[steered] = explorer.choose(rng, np.flatnonzero(steered))
         noise, handed_over = self._policy.sample(rng, self._epsilons)
-        committed = explorer.committed.copy()
+        committed = steered & explorer.committed
         return Plan(restart, live, skills, *random, noise, steered, handed_over, committed)
 
     def end(

@@ -1,7 +1,7 @@
 """The interface of an explorer, the same in training, in evaluation and in users' calls."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,10 +17,10 @@ class Explorer(Stateful, ABC):
     # predictor does not learn from its options, since they can be guessed from the state.
     steers: ClassVar[bool] = True
     needs_graph: ClassVar[bool] = False  # training keeps a graph for its `locate`
+    committed: Any = False  # bool [N]: where it is on a trip, and must choose the next option
 
     def __init__(self, method: Method, n: int) -> None:
         self.method = method
-        self.committed = np.zeros(n, bool)  # where the next option must be its own
 
     def reset(self, restart: np.ndarray) -> None:
         """New episodes begin in the environments that the [N] mask selects."""

@@ -12,6 +12,7 @@ from eddict.learning.method import Method
 DRAWS = 16  # sets of routes that the environments share, each with noise of its own
 REGION = 6.5  # in radii: the side of the cells over which visits are averaged
 RARITY = 2.0  # a region's chance of being chosen goes as its visits to minus this power
+RARER = 3.0  # within a context, a trip must lead to this many times fewer visits
 DETOUR = 250.0  # the cost of a route that divides that chance by e
 PATIENCE = 3  # options without progress, after which a trip is given up
 EXPLORING = 4  # options between two trips
@@ -34,6 +35,7 @@ class Graph(Frontier):
 
     def __init__(self, method: Method, n: int) -> None:
         super().__init__(method, n)
+        self.committed = np.zeros(n, bool)
         self._draw = np.zeros(n, np.int64)  # which routes it follows
         self._wait = np.ones(n, np.int64)  # options until it may set out
         self._offsets = np.zeros((n, method.offset_dim), np.float32)  # of the next leg
@@ -58,7 +60,7 @@ class Graph(Frontier):
 
     def locate(self, graph: CodeGraph, codes: np.ndarray, frames: np.ndarray) -> None:
         if not self._router or self._router.graph is not graph:
-            self._router, self._rarity = Router(graph), _log_rarity(graph)
+            self._router, self._visits_near = Router(graph), _visits_near(graph)
             self._routes: dict[int, Routes] = {}
         distances, nodes = self._router.locate(codes, frames)
         context = row_hashes(context_inputs(frames)[:, graph.context_entries])
@@ -71,32 +73,34 @@ class Graph(Frontier):
             rows = np.flatnonzero(ready & (self._draw == draw))
             if draw not in self._routes:
                 noise = _NOISE[(graph.ids + np.int64(1)) * (7919 * draw + 1) % len(_NOISE)]
-                self._routes[draw] = self._router.routes(-DETOUR * (self._rarity + noise))
+                end_costs = DETOUR * (RARITY * np.log(self._visits_near) - noise)
+                self._routes[draw] = self._router.routes(end_costs)
             self._follow(self._router, self._routes[draw], rows, nodes[rows], codes[rows])
 
     def _follow(
         self, router: Router, routes: Routes, rows: np.ndarray, nodes: np.ndarray, codes: np.ndarray
     ) -> None:
         """Sets the next leg of these environments, or ends their trips."""
-        reach = min(LENGTH * self.method.longest_offset, MAX_REACH)
+        graph, reach = router.graph, min(LENGTH * self.method.longest_offset, MAX_REACH)
         offsets, paths = router.legs(routes, nodes, reach)
-        self._offsets[rows] = (
-            router.graph.nodes[nodes] + offsets - self.method.goal(codes, 0 * codes)
-        )
-        ends, costs = router.graph.ids[routes.ends[nodes]], routes.costs[nodes]
-        gains = ~self.committed[rows] | (ends != self._end[rows]) | (costs < self._best[rows])
+        self._offsets[rows] = graph.nodes[nodes] + offsets - self.method.goal(codes, 0 * codes)
+        ends, costs, is_idle = routes.ends[nodes], routes.costs[nodes], ~self.committed[rows]
+        is_like_here = graph.context_of[ends] == graph.context_of[nodes]
+        is_like_here &= RARER * self._visits_near[ends] > self._visits_near[nodes]
+        gains = is_idle | (graph.ids[ends] != self._end[rows]) | (costs < self._best[rows])
         self._stalls[rows] = (self._stalls[rows] + 1) * ~gains
-        self._end[rows], self._best[rows[gains]] = ends, costs[gains]
+        self._end[rows], self._best[rows[gains]] = graph.ids[ends], costs[gains]
         has_arrived = routes.edges[paths[:, 2]] < 0
-        has_arrived &= np.ptp(router.graph.context_of[paths], axis=1) == 0
-        self._rest(rows[has_arrived | (self._stalls[rows] >= PATIENCE)], EXPLORING)
+        has_arrived &= np.ptp(graph.context_of[paths], axis=1) == 0
+        is_over = has_arrived | (is_idle & is_like_here) | (self._stalls[rows] >= PATIENCE)
+        self._rest(rows[is_over], EXPLORING)
 
     def _rest(self, rows: np.ndarray, options: int) -> None:
         self.committed[rows], self._wait[rows] = False, np.maximum(self._wait[rows], options)
 
 
-def _log_rarity(graph: CodeGraph) -> np.ndarray:
-    """[n]: by the mean visits in each node's region, since a lone rare node is no frontier."""
+def _visits_near(graph: CodeGraph) -> np.ndarray:
+    """[n]: 1 + the mean visits in each node's region, since a lone rare node is no frontier."""
     region = cell_groups(graph.nodes, REGION * graph.radius, graph.context_of)[1]
     visits = np.bincount(region, graph.visits) / np.bincount(region)
-    return -RARITY * np.log(1 + visits[region])
+    return 1 + visits[region]

@@ -207,7 +207,9 @@ class GraphBuilder(Stateful):
     def _merge(self, side: np.ndarray) -> None:
         """Of the nodes in each cell with this side, the oldest stands for all."""
         graph = self.graph
-        kept, node_of = cell_groups(graph.nodes - graph.nodes.min(0, initial=0), side, graph.context_of)
+        kept, node_of = cell_groups(
+            graph.nodes - graph.nodes.min(0, initial=0), side, graph.context_of
+        )
         if len(kept) == len(graph.nodes):
             return
         self._observations = self._observations[kept]
