@@ -13,7 +13,7 @@ from contextlib import redirect_stdout
 from eddict import exploring, methods
 from eddict.errors import RunError, UsageError, unknown
 from eddict.flags import add_playing_settings, add_run_settings, parse
-from eddict.reporting.text import show
+from eddict.reporting.text import show, show_row
 from eddict.store.disk import to_json
 from eddict.training.interrupts import leave
 
@@ -28,7 +28,7 @@ def _results(results: Mapping[str, object], as_json: bool) -> Lines:
         return
     for name, value in results.items():
         if value is not None and not isinstance(value, dict):
-            yield f"{name:26}{show(value)}"
+            yield show_row(name, show(value))
 
 
 def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
@@ -38,11 +38,18 @@ def _train(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:
     parser.add_argument("--json", action="store_true", help=_JSON_HELP)
     args = parse(parser, argv, ["--out", "--quiet", "--json", *add_run_settings(parser, argv)])
 
+    from eddict.reporting.run import Run
+    from eddict.reporting.terminal import ending, verdict_of
     from eddict.training.train import run
 
     file, quiet, as_json = (args.pop(name) for name in ("config", "quiet", "json"))
     folder = run(args, file, quiet)
-    yield from _results({"run": str(folder.path), **folder.read_summary()}, as_json)
+    finished = Run.read(str(folder.path), folder.path)
+    if as_json:
+        verdict = verdict_of(finished)._asdict()
+        yield to_json({"run": finished.name, **folder.read_summary(), "verdict": verdict})
+    else:
+        yield from ending(finished)
 
 
 def _eval(parser: argparse.ArgumentParser, argv: Sequence[str]) -> Lines:

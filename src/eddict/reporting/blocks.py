@@ -8,6 +8,8 @@ import numpy as np
 from eddict.plane import Plane, fit_square
 from eddict.reporting.figures import Figure
 from eddict.reporting.table import Table
+from eddict.reporting.terms import Term
+from eddict.reporting.verdict import Verdict
 
 
 class Text(NamedTuple):
@@ -23,18 +25,49 @@ class Facts(NamedTuple):
     values: Mapping[str, str]
 
 
+class Glossary(NamedTuple):
+    terms: Sequence[Term]
+
+
+class Card(NamedTuple):
+    subject: str  # empty if the report has no other
+    verdict: Verdict
+
+
+class Bar(NamedTuple):
+    label: str
+    value: float
+    is_reference: bool = False
+
+
+class BarChart(NamedTuple):
+    term: Term
+    direction: str
+    bars: Sequence[Bar]
+
+    def span(self, bar: Bar) -> tuple[float, float]:
+        """Where it starts and how long it is, in percent. Every bar has an end at zero."""
+        values = [0, *(other.value for other in self.bars)]
+        unit = (max(values) - min(values) or 1) / 100
+        return (min(bar.value, 0) - min(values)) / unit, abs(bar.value) / unit
+
+
+class Bars(NamedTuple):
+    charts: Sequence[BarChart]
+
+
 class Folded(NamedTuple):
-    """Hidden until the reader asks for it."""
+    """Hidden until the reader asks for it, or prints the page."""
 
     summary: str
-    block: Table | Facts
+    block: Table | Facts | Glossary
 
 
 class PointerMap(NamedTuple):
     """Pointing at a code shows its frame. All is in the markup, so no name meets `pointer.js`."""
 
     title: str
-    colour: str
+    about: str  # its frames
     codes: np.ndarray  # [n, d]
     frames: list[bytes]  # a PNG for each
 
@@ -48,4 +81,4 @@ class PointerMap(NamedTuple):
             yield f"{x:.1f}", f"{y:.1f}", ", ".join(f"{number:z.2f}" for number in code), frame
 
 
-Block = Text | Flags | Facts | Folded | PointerMap | Table | Figure
+Block = Text | Flags | Facts | Glossary | Card | Bars | Folded | PointerMap | Table | Figure

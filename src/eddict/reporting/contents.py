@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from eddict.reporting import results
-from eddict.reporting.blocks import Block, Facts, Flags, Folded, PointerMap, Text
+from eddict.reporting.blocks import Block, Facts, Flags, Folded, Glossary, PointerMap, Text
 from eddict.reporting.cautions import cautions
 from eddict.reporting.curves import training_curves
-from eddict.reporting.diagnosis import diagnose
-from eddict.reporting.figures import house_style
+from eddict.reporting.figures import Figure
 from eddict.reporting.groups import Group, by_env, group_runs
 from eddict.reporting.maps import code_maps, norm_against_distance
-from eddict.reporting.palette import looks
+from eddict.reporting.opening import opening
 from eddict.reporting.paths import skill_paths
 from eddict.reporting.scenes import heat_maps, norm_quartiles
 from eddict.reporting.showcase import Showcase
 from eddict.reporting.sources import Sources
+from eddict.reporting.terms import FIGURES, Term
 from eddict.reporting.text import show, show_setting
 
 MAX_NAME = 60  # letters of an environment's name in that of a file
@@ -39,17 +39,15 @@ class Report(NamedTuple):
 
 def compose(sources: Sources) -> Report:
     groups = group_runs(sources.runs)
-    with house_style():
-        curves = list(training_curves(groups))
-        galleries = list(_galleries(groups))
+    galleries = list(_galleries(groups))
     # After the galleries, because pictures are read, and found damaged, only where shown.
-    flags, findings = [*sources.problems, *cautions(groups)], list(diagnose(groups))
+    flags = [*sources.problems, *cautions(groups)]
     sections = [
+        Section("Verdict", list(opening(groups))),
         Section("Cautions", [Flags(flags)] if flags else []),
-        Section("Diagnosis", [Flags(findings)] if findings else []),
         Section("Results", list(_tables(groups))),
         *galleries,
-        Section("Training", curves),
+        Section("Training", list(training_curves(groups))),
         Section("Details", list(_details(groups))),
     ]
     return Report(sources.title or _title(groups), sources.about, [s for s in sections if s.blocks])
@@ -74,21 +72,27 @@ def _tables(groups: Sequence[Group]) -> Iterator[Block]:
 
 
 def _galleries(groups: Sequence[Group]) -> Iterator[Section]:
-    styles, stems = looks(groups), set[str]()
+    stems = set[str]()
     for env, rivals in by_env(groups).items():
-        cases = [Showcase.of(group, styles[group.label].color) for group in rivals]
+        cases = [Showcase.of(group) for group in rivals]
         makers = (skill_paths, code_maps, norm_quartiles, heat_maps, norm_against_distance)
-        drawn = [figure for make in makers for figure in make(cases)]
+        drawn = [block for make in makers for block in make(cases)]
         stems.add(stem := _file_stem(env, taken=stems))
-        for figure in drawn:
+        for figure in (block for block in drawn if isinstance(block, Figure)):
             figure.name = f"{stem}-{figure.name}"
         maps = [
-            PointerMap(title, colour, pictures.codes, pictures.frames)
-            for title, colour, _, pictures, _ in cases
-            if pictures and pictures.frames
+            PointerMap(case.title, case.about_frames, case.pictures.codes, case.pictures.frames)
+            for case in cases
+            if case.pictures and case.pictures.frames
         ]
-        invitation = Text("Point at a code, or use the arrow keys, to see the frame it stands for.")
-        yield Section(env, [*[invitation] * bool(maps), *maps, *drawn])
+        invitation = [
+            Text("The map", "h3"),
+            Text(
+                "Each dot is the code of one state. Point at one, tap it or use the arrow keys, "
+                "to see that state's frame beside the map."
+            ),
+        ]
+        yield Section(f"Pictures of {env}", [*invitation * bool(maps), *maps, *drawn])
 
 
 def _file_stem(env: str, taken: set[str]) -> str:
@@ -103,7 +107,14 @@ def _details(groups: Sequence[Group]) -> Iterator[Block]:
         yield Folded("The figures of each run", runs.without_empty_columns())
     elif runs.rows:
         [figures] = [run.figures for group in groups for run in group.finished]
-        yield Folded("The summary", Facts({name: show(value) for name, value in figures.items()}))
+        summary = [
+            Term(f"{name}: {show(figures[name])}", term.meaning)
+            for name, term in FIGURES.items()
+            if name in figures
+        ]
+        yield Folded("Every figure of the run", Glossary(summary))
+    if groups:
+        yield Text("The settings are flags of eddict train, which --help-all explains.")
     for group in groups:
         settings = {name: show_setting(value) for name, value in group.settings.items()}
         del settings["seed"]

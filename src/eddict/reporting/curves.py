@@ -1,22 +1,25 @@
 """Figures of metrics against training frames."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
-from eddict.reporting.figures import Cell, Figure, Grid
+from eddict.reporting.blocks import Text
+from eddict.reporting.figures import Cell, Figure, Grid, Panel
 from eddict.reporting.groups import Group, by_env
-from eddict.reporting.palette import DASHES, Look, looks
+from eddict.reporting.palette import COLOURS, DASHES, Look, looks
 from eddict.reporting.run import Curve
+from eddict.reporting.terms import FIGURES, FRAMES
 from eddict.reporting.text import show_count
 
 MAX_POINTS = 200
 SLACK = 0.05  # seeds log at slightly different frames, so each counts this far past its ends
+LEAST_SPAN = 0.1  # of an axis, as a share of its largest value, so that its ticks differ
 
-_CELL = Cell(3.1, 2.0)
+_CELL = Cell(2.6, 1.9)
 
 
 class _Topic(NamedTuple):
@@ -24,28 +27,39 @@ class _Topic(NamedTuple):
     title: str
     unit: str
     metrics: dict[str, str]  # with what tells each from the topic's others
+    meaning: str
+
+    @classmethod
+    def of(cls, metric: str, unit: str) -> "_Topic":
+        return cls(metric, FIGURES[metric].title, unit, {metric: ""}, FIGURES[metric].meaning)
 
 
 _TOPICS = (
-    _Topic("policy_coverage", "Policy coverage", "cells", {"policy_coverage": ""}),
-    _Topic("episodic_coverage", "Episodic coverage", "positions", {"episodic_coverage": ""}),
-    _Topic("lifetime_coverage", "Lifetime coverage", "positions", {"cumulative_coverage": ""}),
-    _Topic("return", "Return", "score of an episode", {"return": ""}),
+    _Topic.of("policy_coverage", "cells"),
+    _Topic.of("episodic_coverage", "positions"),
+    _Topic.of("cumulative_coverage", "positions"),
+    _Topic.of("rooms", "rooms"),
+    _Topic.of("cumulative_rooms", "rooms"),
+    _Topic.of("return", "score of an episode"),
     _Topic(
         "control",
-        "Control",
+        "Mutual information",
         "nats",
         {
             "goal_entropy": "H[z]",
             "goal_entropy_given_state": "H[z|s]",
-            "mutual_information": "mutual information",
+            "mutual_information": "difference",
         },
+        "H[z] is how widely the goals spread over the map, and H[z|s] how uncertain a goal is, "
+        "given the option's last state. Their difference is the mutual information.",
     ),
     _Topic(
         "code_error",
         "Code error",
         "0.5 is no control",
         {"code_error": "evaluator", "train_code_error": "replay"},
+        "How far options end from their goals on the map: in the evaluator's episodes, and in "
+        "training's replay, which has more random actions.",
     ),
     _Topic(
         "read_out",
@@ -57,8 +71,16 @@ _TOPICS = (
             "distractor_r2/0": "distractor x",
             "distractor_r2/1": "distractor y",
         },
+        "How well a linear function of the code gives each true coordinate. The agent's should "
+        "near 1, and a distractor's stay at 0.",
     ),
-    _Topic("accuracy", "Predictor's accuracy", "share of replay", {"train_accuracy": ""}),
+    _Topic(
+        "accuracy",
+        "Predictor's accuracy",
+        "share of replay",
+        {"train_accuracy": ""},
+        "How often the predictor names the skill that was played.",
+    ),
 )
 
 
@@ -74,43 +96,55 @@ class _Panel(NamedTuple):
     lines: list[_Line]
 
 
-def training_curves(groups: Sequence[Group]) -> Iterator[Figure]:
-    """One figure for one environment; for several, one for each topic."""
+def training_curves(groups: Sequence[Group]) -> Iterator[Figure | Text]:
+    """One figure for one environment; for several, one for each topic. Then what is left out."""
     styles, envs, alone = looks(groups), by_env(groups), len(groups) == 1
-    figures: dict[tuple[str, str], list[_Panel]] = {}
+    shown: list[tuple[_Topic, _Panel]] = []
+    left_out: dict[str, list[str]] = {}
     for topic in _TOPICS:
-        key = (topic.name, topic.title) if len(envs) > 1 else ("training", "Metrics")
-        panels = _overlay(topic, groups[0], styles) if alone else _compare(topic, envs, styles)
-        figures.setdefault(key, []).extend(panel for panel in panels if panel.lines)
-    for (name, title), shown in figures.items():
-        if not shown:
-            continue
-        lines = [line for panel in shown for line in panel.lines]
-        keys = {
-            line.label: Line2D([], [], label=line.label, **line.look._asdict()) for line in lines
-        }
-        legend = [] if alone else list(keys.values())
-        grid = Grid([panel.title for panel in shown], 3, _CELL, legend)
-        end = max(curve.frames.max() for line in lines for curve in line.seeds)
-        for axes, panel in zip(grid.panels, shown, strict=True):
-            _draw(axes, panel, end if len(envs) == 1 else None)
-            grid.label(axes, "training frames", panel.unit)
-            if alone and panel.lines[0].label:
-                low, high = axes.get_ylim()
-                axes.set_ylim(top=high + 0.3 * (high - low))  # room for the legend
-                axes.legend(loc="upper left", ncols=2, fontsize=8, handlelength=3, borderpad=0)
-        caption = f"{title} over training."
-        if any(len(line.seeds) > 1 for line in lines):
-            caption += " A line is the mean of the seeds that got so far, and a band their range."
-        yield Figure(name, caption, grid)
+        for panel in _overlay(topic, groups[0]) if alone else _compare(topic, envs, styles):
+            if panel.lines and (reason := _why_not(panel)):
+                left_out.setdefault(reason, []).append(panel.title.replace("\n", ": "))
+            elif panel.lines:
+                shown.append((topic, panel))
+    if len(envs) > 1:
+        for topic in _TOPICS:
+            if panels := [(panel, "") for other, panel in shown if other is topic]:
+                yield _figure(topic.name, topic.title, topic.meaning, panels, alone)
+    elif shown:
+        notes = [(panel, topic.meaning) for topic, panel in shown]
+        yield _figure("training", "Metrics", f"Frames: {FRAMES.meaning}", notes, alone)
+    for reason, titles in left_out.items():
+        yield Text(f"Not drawn, {reason}: {'; '.join(titles)}.")
 
 
-def _overlay(topic: _Topic, group: Group, styles: dict[str, Look]) -> Iterator[_Panel]:
+def _why_not(panel: _Panel) -> str:
+    curves = [curve for line in panel.lines for curve in line.seeds]
+    if not any(curve.values.any() for curve in curves):
+        return "being 0 throughout"
+    if all(len(curve.frames) < 2 for curve in curves):
+        return "having been measured only once (a longer run has more; see --eval-every)"
+    return ""
+
+
+def _figure(
+    name: str, title: str, caption: str, panels: list[tuple[_Panel, str]], alone: bool
+) -> Figure:
+    """Each panel comes with its note."""
+    lines = [line for panel, _ in panels for line in panel.lines]
+    if any(len(line.seeds) > 1 for line in lines):
+        caption += " A line is the mean of the seeds that got so far, and a band their range."
+    drawn = [Panel(panel.title, partial(_draw, panel, alone), note) for panel, note in panels]
+    keys = {} if alone else {line.label: line.look for line in lines}
+    return Figure(name, f"{title} over training", caption, drawn, _CELL, 3, keys)
+
+
+def _overlay(topic: _Topic, group: Group) -> Iterator[_Panel]:
     """A lone group's metrics share a panel."""
     lines = [
-        _Line(label, styles[group.label]._replace(linestyle=dashes, marker=marker), seeds)
-        for (metric, label), dashes, marker in zip(
-            topic.metrics.items(), DASHES, "os^D", strict=False
+        _Line(label, Look(*look), seeds)
+        for (metric, label), *look in zip(
+            topic.metrics.items(), COLOURS, "os^D", DASHES, strict=False
         )
         if (seeds := _seeds(group, metric))
     ]
@@ -131,7 +165,7 @@ def _seeds(group: Group, metric: str) -> list[Curve]:
     return [run.curves[metric] for run in group.runs if metric in run.curves]
 
 
-def _draw(axes: Axes, panel: _Panel, end: float | None) -> None:
+def _draw(panel: _Panel, has_legend: bool, grid: Grid, axes: Axes) -> None:
     for line in panel.lines:
         frames, values = _align(line.seeds)
         axes.plot(
@@ -145,7 +179,15 @@ def _draw(axes: Axes, panel: _Panel, end: float | None) -> None:
         if len(values) > 1:
             low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
             axes.fill_between(frames, low, high, color=line.look.color, alpha=0.15, linewidth=0)
-    axes.set_xlim(0, 1.04 * end if end else None)
+    axes.set_xlim(left=0)
+    low, high = axes.get_ylim()
+    pad = max(LEAST_SPAN * max(abs(low), abs(high)) - (high - low), 0) / 2
+    low, high = low - pad, high + pad
+    if has_legend and panel.lines[0].label:
+        axes.legend(loc="upper left", ncols=2, borderpad=0, borderaxespad=0.3, columnspacing=1)
+        high += 0.3 * (high - low)
+    axes.set_ylim(low, high)
+    grid.label(axes, "training frames", panel.unit)
     axes.xaxis.set_major_formatter(lambda frames, _: show_count(frames))
     axes.yaxis.set_major_formatter(_tick)
 

@@ -1,5 +1,6 @@
-"""A figure as a grid of panels. It uses no pyplot, so it needs no display and leaves no state.
+"""A figure as panels: in a grid for a file, and one by one for a page, where they reflow.
 
+It uses no pyplot, so it needs no display and leaves no state.
 Sizes are in inches and fixed ahead: Matplotlib's own layout would draw every figure twice.
 """
 
@@ -8,15 +9,18 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import matplotlib.figure
 import matplotlib.style
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
+from eddict.reporting.inline_svg import inline_svg
+from eddict.reporting.palette import Look
 from eddict.reporting.text import one_line
 
 DPI = 100
@@ -32,6 +36,8 @@ _STYLE = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "eddict",
     "text.parse_math": False,  # a name such as $x$ stays text
 }
 
@@ -53,19 +59,25 @@ class Cell(NamedTuple):
     right: float = 0.15
     below: float = 0.5
 
+    @property
+    def across(self) -> float:
+        return self.left + self.width + self.right
+
 
 class Grid:
     def __init__(
-        self, titles: Sequence[str], columns: int, cell: Cell, legend: Sequence[Artist] = ()
+        self, titles: Sequence[str], columns: int, cell: Cell, keys: Mapping[str, Look]
     ) -> None:
-        """Has a panel for each of `titles`, in `panels`, and a `legend` for them all."""
-        self._cell, across = cell, cell.left + cell.width + cell.right
+        """Has a panel for each of `titles`, in `panels`, and a legend of `keys` for them all."""
+        self._cell, across = cell, cell.across
         titles = [_wrap(title, across - 0.3) for title in titles]
         columns = min(columns, len(titles))
         width, rows = columns * across, math.ceil(len(titles) / columns)
-        down = cell.below + cell.height + 0.15 + LINE * max(map(_lines, titles))
+        above = 0.15 + LINE * max(map(_lines, titles)) if any(titles) else 0
+        down = cell.below + cell.height + above
 
-        labels = [_wrap(str(key.get_label()), width - 0.8) for key in legend]
+        legend = [Line2D([], [], **look._asdict()) for look in keys.values()]
+        labels = [_wrap(label, width - 0.8) for label in keys]
         longest = max((len(line) for label in labels for line in label.split("\n")), default=0)
         legend_columns = max(1, int(width / (0.8 + longest / LETTERS_PER_INCH)))
         legend_lines = math.ceil(len(labels) / legend_columns) * max(map(_lines, labels), default=0)
@@ -104,13 +116,45 @@ class Grid:
         return self.figure.add_axes((left / x, bottom / y, width / x, self._cell.height / y))
 
 
-class Figure:
-    """A finished figure, with the words that go beside it."""
+class Panel(NamedTuple):
+    title: str
+    draw: Callable[[Grid, Axes], None]
+    note: str = ""  # beneath it, on a page
 
-    def __init__(self, name: str, caption: str, grid: Grid) -> None:
-        self.name, self.caption, self.figure = name, caption, grid.figure
+
+@dataclass(eq=False)
+class Figure:
+    name: str  # of its files
+    title: str
+    caption: str
+    panels: Sequence[Panel]
+    cell: Cell
+    columns: int = 4  # in its files
+    keys: Mapping[str, Look] = field(default_factory=dict)
 
     @functools.cached_property
+    def figure(self) -> matplotlib.figure.Figure:
+        with house_style():
+            grid = Grid([panel.title for panel in self.panels], self.columns, self.cell, self.keys)
+            for axes, panel in zip(grid.panels, self.panels, strict=True):
+                panel.draw(grid, axes)
+        return grid.figure
+
+    def panel_svg(self, panel: Panel) -> str:
+        """Without its title, which a page wraps as it does any text."""
+        with house_style():
+            grid = Grid([""], 1, self.cell, {})
+            panel.draw(grid, grid.panels[0])
+            return inline_svg(grid.figure)
+
+    @staticmethod
+    def key_svg(look: Look) -> str:
+        with house_style():
+            key = matplotlib.figure.Figure((0.5, 0.14))
+            key.add_artist(Line2D([0, 0.5, 1], [0.5] * 3, markevery=[1], **look._asdict()))
+            return inline_svg(key)
+
+    @property
     def png(self) -> bytes:
         return self._save(format="png")
 

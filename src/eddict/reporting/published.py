@@ -11,23 +11,25 @@ from typing import NamedTuple
 
 from eddict.reporting.estimates import Estimate
 
-METRICS = ("episodic_coverage", "lifetime_coverage", "return")
+# The paper's "lifetime coverage" counts all of training, as our cumulative coverage does.
+METRICS = ("episodic_coverage", "cumulative_coverage", "return")
 CONTROLS = ("random", "random_held")
 
 # Each source's name, frames and seeds. The final paper gives the better of d = 2 and d = 4, and the
-# submission has the only figures for VIC. The controls were played with no no-ops.
+# submission has the only figures for VIC. The controls are those of
+# results/scout_atari.jsonl.
 _SOURCES = {
     "final": ("paper", 10**9, 10),
     "submission": ("paper's submission", 250 * 10**6, 3),
-    "control": ("our control, not the paper's", 90_000, None),
+    "control": ("our control, not the paper's", None, 3),
 }
 
 
 class Quote(NamedTuple):
     method: str
     source: str
-    frames: int
-    seeds: int | None
+    frames: int | None  # of training
+    seeds: int
     figures: dict[str, Estimate]
 
 

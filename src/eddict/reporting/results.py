@@ -8,17 +8,14 @@ from eddict.reporting.estimates import Estimate
 from eddict.reporting.groups import Group, by_env, finished, split
 from eddict.reporting.published import CONTROLS, METRICS, Quote, controls, published
 from eddict.reporting.table import Cell, Count, Row, Table
+from eddict.reporting.terms import FIGURES
 
-_EXPLORATION = dict(zip(METRICS, ("Episodic coverage", "Lifetime coverage", "Return"), strict=True))
-_ON_ONE = {"policy_coverage": "Policy coverage", **_EXPLORATION}  # none of the paper's games has it
-_CODES = {
-    "code_error": "Code error",
-    "steering": "Steering",
-    "mutual_information": "Mutual information",
-    "position_r2/0": "R² of x",
-    "position_r2/1": "R² of y",
-    "norm_correlation": "Norm correlation",
-}
+_EXPLORATION = ("episodic_coverage", "lifetime_coverage", "cumulative_coverage", "return")
+_ON_ONE = ("policy_coverage", *_EXPLORATION, "rooms", "cumulative_rooms")
+_CODES = (
+    *("code_error", "steering", "mutual_information"),
+    *("position_r2/0", "position_r2/1", "norm_correlation"),
+)
 _LOWER_IS_BETTER = {"code_error"}
 _OURS = "these runs"
 
@@ -28,9 +25,11 @@ _INTERVALS = (
     f"has at least {estimates.SEEDS_TO_WIN} seeds."
 )
 _QUOTES = (
-    "The paper's rows are from Hansen et al. (2021), with its own ±. Its lifetime coverage counts "
-    "all that an unthrottled evaluator saw during training; ours counts the final evaluation only."
+    "The paper's rows are from Hansen et al. (2021), with its own ±. What it calls lifetime "
+    "coverage is under cumulative coverage: all that its evaluator saw during training, which is "
+    "far more episodes than ours plays."
 )
+_MEASURED = "played after training"
 _RAM = "The paper's agents saw pixels, so rows from RAM are not like for like with its rows."
 
 
@@ -40,13 +39,24 @@ def exploration(groups: Sequence[Group]) -> Table:
         for group, cells in zip(rivals, _means(rivals, _ON_ONE), strict=True):
             head: list[Cell] = [env, group.label, _source(group), Count(group.frames)]
             rows.append(Row([*head, len(group.finished), *cells]))
-        game, methods = rivals[0].settings["env"], {group.method for group in rivals}
-        quotes = [quote for quote in controls(game) if quote.method not in methods]
+        rows += (measured := list(_measured_controls(rivals)))
+        game, shown = rivals[0].settings["env"], {group.method for group in rivals}
+        shown |= {str(row.cells[1]) for row in measured}
+        quotes = [quote for quote in controls(game) if quote.method not in shown]
         for quote in [*quotes, *published(game)]:
-            head = [env, quote.method, quote.source, Count(quote.frames), quote.seeds]
+            head = [env, quote.method, quote.source, _frames(quote), quote.seeds]
             rows.append(Row([*head, *map(quote.figures.get, _ON_ONE)], quoted=True))
-    columns = ["Environment", "Method", "Source", "Frames", "Seeds", *_ON_ONE.values()]
+    columns = ["Environment", "Method", "Source", "Frames", "Seeds", *_titles(_ON_ONE)]
     return Table("exploration", columns, rows, _notes(groups) + _quote_notes(groups))
+
+
+def _measured_controls(rivals: list[Group]) -> Iterator[Row]:
+    """As the runs recorded them, unless a control has runs of its own. A seed counts once."""
+    for name in (name for name in CONTROLS if all(group.method != name for group in rivals)):
+        runs = [run for group in rivals for run in group.finished if name in run.controls]
+        if seeds := {run.seed: run.controls[name] for run in runs}.values():
+            means = (estimates.mean([seed[m] for seed in seeds if m in seed]) for m in _ON_ONE)
+            yield Row([rivals[0].env, name, _MEASURED, None, len(seeds), *means], quoted=True)
 
 
 def codes(groups: Sequence[Group]) -> Table:
@@ -56,13 +66,8 @@ def codes(groups: Sequence[Group]) -> Table:
         for group, cells in zip(rivals, _means(rivals, _CODES), strict=True)
         if any(cells)
     ]
-    meaning = (
-        "Code error is 0.5 with no control. Steering is the share of the true distance to a goal "
-        "that an option closes. Mutual information is in nats. Norm correlation is the rank "
-        "correlation of a code's norm with its state's distance from the start."
-    )
-    columns = ["Environment", "Method", "Frames", "Seeds", *_CODES.values()]
-    return Table("codes", columns, rows, [meaning, *_notes(groups)])
+    columns = ["Environment", "Method", "Frames", "Seeds", *_titles(_CODES)]
+    return Table("codes", columns, rows, _notes(groups))
 
 
 def across_environments(groups: Sequence[Group]) -> Table:
@@ -75,19 +80,27 @@ def across_environments(groups: Sequence[Group]) -> Table:
         "largest mean in this report. A row of the paper's pools its means, not its seeds. "
         "A variant has no row unless it has one budget on several environments."
     )
-    columns = ["Environments", "Method", "Source", "Frames", *_EXPLORATION.values()]
+    columns = ["Environments", "Method", "Source", "Frames", *_titles(_EXPLORATION)]
     notes = [meaning, *_notes(groups), *_quote_notes(groups)]
     return Table("across_environments", columns, rows, notes)
 
 
 def each_run(groups: Sequence[Group]) -> Table:
-    metrics = _ON_ONE | _CODES
+    metrics = (*_ON_ONE, *_CODES)
     rows = []
     for group in groups:
         for run in group.finished:
             figures = (Estimate(run.figures[m]) if m in run.figures else None for m in metrics)
             rows.append(Row([group.env, group.label, run.seed, Count(run.frames), *figures]))
-    return Table("runs", ["Environment", "Method", "Seed", "Frames", *metrics.values()], rows, [])
+    return Table("runs", ["Environment", "Method", "Seed", "Frames", *_titles(metrics)], rows, [])
+
+
+def _titles(metrics: Sequence[str]) -> list[str]:
+    return [FIGURES[metric].title for metric in metrics]
+
+
+def _frames(quote: Quote) -> Count | None:
+    return Count(quote.frames) if quote.frames else None
 
 
 def _source(group: Group) -> str:
@@ -104,7 +117,7 @@ def _quote_notes(groups: Sequence[Group]) -> list[str]:
     return [_QUOTES] * bool(seen) + [_RAM] * ("ram" in seen)
 
 
-def _means(rivals: list[Group], metrics: dict[str, str]) -> list[list[Estimate | None]]:
+def _means(rivals: list[Group], metrics: Sequence[str]) -> list[list[Estimate | None]]:
     columns = {m: [estimates.mean(group.values(m)) for group in rivals] for m in metrics}
     return _as_rows(columns, fair=not inequalities(rivals))
 
@@ -123,7 +136,8 @@ def _suite_rows(suite: list[Group]) -> Iterator[Row]:
 
     def unit(env: str, metric: str) -> float:
         if published(games[env]):
-            return published(games[env])[0].figures[metric].value
+            quoted = metric if metric in METRICS else "cumulative_coverage"  # its only lifetime
+            return published(games[env])[0].figures[quoted].value
         samples = filter(None, (group.values(metric) for group in suite if group.env == env))
         return max((abs(sum(values) / len(values)) for values in samples), default=0)
 
@@ -143,7 +157,7 @@ def _suite_rows(suite: list[Group]) -> Iterator[Row]:
         title, firsts = ", ".join(envs), [members[0] for members in rivals]
         columns = {
             metric: [pool({g.env: g.values(metric) for g in m}, metric) for m in rivals]
-            for metric in METRICS
+            for metric in _EXPLORATION
         }
         for first, cells in zip(firsts, _as_rows(columns, not inequalities(firsts)), strict=True):
             yield Row([title, first.label, _source(first), Count(first.frames), *cells])
@@ -151,8 +165,8 @@ def _suite_rows(suite: list[Group]) -> Iterator[Row]:
         methods = {first.method for first in firsts}
         for quotes in zip(*listed, strict=True) if in_paper else ():
             if (quote := quotes[0]).method not in methods.intersection(CONTROLS):
-                pooled = (pool(_quoted(envs, quotes, metric), metric) for metric in METRICS)
-                head: list[Cell] = [title, quote.method, quote.source, Count(quote.frames)]
+                pooled = (pool(_quoted(envs, quotes, metric), metric) for metric in _EXPLORATION)
+                head: list[Cell] = [title, quote.method, quote.source, _frames(quote)]
                 yield Row([*head, *pooled], quoted=True)
 
 

@@ -45,6 +45,10 @@ class Run:
     settings: dict[str, Any]
     figures: dict[str, float] = field(default_factory=dict)  # none until it has finished
     curves: dict[str, Curve] = field(default_factory=dict)
+    controls: dict[str, dict[str, float]] = field(default_factory=dict)  # their figures, by name
+    reads_reward: bool = False
+    default_frames: int = 0  # the budget that it would have had by default; 0 if unknown
+    footage: str = ""  # what its frames show
     states: Map | None = None
     unready: str = ""  # why it was not evaluated, if it ended within a warm-up
     identity: Identity | None = None  # of its environment
@@ -63,16 +67,17 @@ class Run:
         else:
             run = cls(name, folder, _read_settings(folder, manifest), versions=manifest.versions)
             run.identity = folder.read_identity()
+            if isinstance(budget := manifest.defaults.get("frames"), int):
+                run.default_frames = budget
             for file, problem in folder.damage().items():
                 run.damage.append(f"{file.relative_to(folder.path)} {problem}")
                 run._spoiled.add(file)
         with run._reading(folder.summary):
             summary = folder.read_summary()
-            figures = dict(numbers_in(summary))
-            if "train_frames" not in figures:
+            if "train_frames" not in dict(numbers_in(summary)):
                 raise ValueError("it has no train_frames")
             if folder.summary not in run._spoiled:
-                run.figures, run.unready = figures, str(summary.get("unready", ""))
+                run._take(summary)
         points: dict[str, list[float]] = defaultdict(list)
         with run._reading(folder.metrics):
             for line in folder.read_metrics():
@@ -80,6 +85,9 @@ class Run:
                 for metric, value in numbers_in(line):
                     points[metric] += frames, value
         run.curves = {metric: Curve(*np.reshape(xy, (-1, 2)).T) for metric, xy in points.items()}
+        if cumulative := run.curves.get("cumulative_coverage"):
+            for value in cumulative.values[cumulative.frames == run.figures.get("train_frames")]:
+                run.figures["cumulative_coverage"] = int(value)
         with run._reading(folder.codes):
             if folder.codes not in run._spoiled:
                 states = Map(**upgrade_codes(safetensors.numpy.load_file(folder.codes)))
@@ -106,6 +114,10 @@ class Run:
         trained, budget = self.figures.get("train_frames", self.logged), self.settings.get("frames")
         return int(min(trained, budget) if isinstance(budget, int) and budget else trained)
 
+    @property
+    def position_r2(self) -> list[float]:
+        return [r2 for name, r2 in self.figures.items() if name.startswith("position_r2/")]
+
     def read_paths(self) -> np.ndarray | None:
         """[episodes, steps, P]: the true positions behind `policy_coverage`."""
         with self._reading(file := self.folder.paths):
@@ -121,6 +133,14 @@ class Run:
             return None if self.folder.pictures in self._spoiled else pictures
         return None
 
+    def _take(self, summary: dict[str, Any]) -> None:
+        self.controls = {name: _figures(c) for name, c in summary.get("controls", {}).items()}
+        # A summary without it is from a version in which the name said so.
+        was_task = self.settings["method"].startswith("task")
+        self.reads_reward = bool(summary.pop("reads_reward", was_task))
+        self.unready, self.footage = (str(summary.get(key, "")) for key in ("unready", "footage"))
+        self.figures = _figures(summary)
+
     @contextmanager
     def _reading(self, file: Path) -> Iterator[None]:
         try:
@@ -129,6 +149,11 @@ class Run:
             if file.exists() and file not in self._spoiled:
                 reason = getattr(error, "strerror", None) or error
                 self.damage.append(f"{file.name} is damaged ({reason})")
+
+
+def _figures(record: dict[str, Any]) -> dict[str, float]:
+    errors = {f"standard_errors/{k}": v for k, v in record.get("standard_errors", {}).items()}
+    return dict(numbers_in(record | errors))
 
 
 def _read_settings(folder: RunFolder, manifest: Manifest) -> dict[str, Any]:

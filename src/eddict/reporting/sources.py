@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from eddict.errors import UsageError
+from eddict.reporting.destination import MANIFEST
 from eddict.reporting.run import Run
 from eddict.store.disk import read_json
 from eddict.store.folder import STUDY, RunFolder
@@ -37,7 +38,7 @@ def find_runs(paths: Sequence[Path]) -> Sources:
     """Reads each run once. One that cannot be read is a problem to show, unless all are."""
     sources, studies = Sources(), []
     names: dict[Path, str] = {}  # of each run's resolved folder
-    for path in paths:
+    for path in _without_leftovers(paths):
         if not path.is_dir():
             reason = "is not a folder" if path.exists() else "does not exist"
             raise UsageError(f"{path} {reason}; give the folder of a run or of a study")
@@ -61,6 +62,11 @@ def find_runs(paths: Sequence[Path]) -> Sources:
     if len(paths) == len(studies) == 1:
         sources.title, sources.about = studies[0].title, studies[0].about
     return sources
+
+
+def _without_leftovers(paths: Sequence[Path]) -> Sequence[Path]:
+    """`DIR/*` also names the files among the runs, and the exports of an earlier report."""
+    return [p for p in paths if not (p.is_file() or (p / MANIFEST).is_file())] or paths
 
 
 def _search(path: Path, depth: int) -> Iterator[Path]:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from eddict.reporting.estimates import Estimate
-from eddict.reporting.text import one_line, show_count
+from eddict.reporting.terms import FIGURES, FRAMES, Term
+from eddict.reporting.text import one_line, show_count, show_number
 
 
 class Count(int):
@@ -30,36 +31,51 @@ class Table(NamedTuple):
     notes: list[str]
 
     def without_empty_columns(self) -> "Table":
-        used = [i for i in range(len(self.columns)) if any(c is not None for c in self._column(i))]
-        rows = [row._replace(cells=[row.cells[i] for i in used]) for row in self.rows]
-        return self._replace(columns=[self.columns[i] for i in used], rows=rows)
+        return self._with_columns(lambda cells: any(cell is not None for cell in cells))
+
+    def for_page(self) -> "Table":
+        """Without a figure that is 0 throughout, such as the return where nothing pays."""
+
+        def is_shown(cells: list[Cell]) -> bool:
+            return any(c.value if isinstance(c, Estimate) else c is not None for c in cells)
+
+        table = self._with_columns(is_shown)
+        hidden = [title for title in self.columns if title not in table.columns]
+        notes = [f"{title} is 0 throughout, and is left out." for title in hidden]
+        return table._replace(notes=[*notes, *self.notes])
+
+    @property
+    def terms(self) -> list[Term]:
+        return [term for term in (FRAMES, *FIGURES.values()) if term.title in self.columns]
 
     def html(self) -> str:
-        def line(tag: str, texts: list[str]) -> str:
-            aligns = ("" if is_text else ' class="number"' for is_text in self._are_text())
-            return "".join(f"<{tag}{a}>{t}</{tag}>" for a, t in zip(aligns, texts, strict=True))
-
+        """Each cell names its column, for a page that is too narrow to show them side by side."""
         head, *body = self._texts(html.escape, "<strong>{}</strong>", "<small>{}</small>")
-        lines = [f"<thead><tr>{line('th', head)}</tr></thead>"]
+        kinds = ["name" if is_text else "number" for is_text in self._are_text()]
+        titles = "".join(f'<th class="{k}">{t}</th>' for k, t in zip(kinds, head, strict=True))
+        lines = [f"<thead><tr>{titles}</tr></thead>"]
         for above, row, texts in zip([None, *self.rows], self.rows, body, strict=False):
             opens = above is None or above.cells[0] != row.cells[0]
             classes = " ".join(["opens"] * opens + ["quoted"] * row.quoted)
-            lines.append(f'<tr class="{classes}">{line("td", texts)}</tr>')
-        notes = "".join(f'<p class="note">{html.escape(note)}</p>' for note in self.notes)
-        return '<div class="table"><table>\n' + "\n".join(lines) + f"\n</table></div>{notes}"
+            cells = "".join(
+                f'<td class="{kind}{" empty" * (cell is None)}" data-title="{title}">{text}</td>'
+                for kind, title, text, cell in zip(kinds, head, texts, row.cells, strict=True)
+            )
+            lines.append(f'<tr class="{classes}">{cells}</tr>')
+        return "<table>\n" + "\n".join(lines) + "\n</table>"
 
     def markdown(self) -> str:
         head, *body = self._texts(_escape_markdown, "**{}**", "{}")
         rule = ["---" if is_text else "---:" for is_text in self._are_text()]
         lines = [f"| {' | '.join(texts)} |\n" for texts in (head, rule, *body)]
-        return "".join([*lines, *(f"\n{_escape_markdown(note)}\n" for note in self.notes)])
+        return "".join([*lines, *(f"\n{_escape_markdown(note)}\n" for note in self._all_notes())])
 
     def latex(self) -> str:
         texts = self._texts(_escape_latex, r"\textbf{{{}}}", r"{{\scriptsize {}}}")
         head, *body = (" & ".join(row) + r" \\" for row in texts)
         aligns = "".join("l" if is_text else "r" for is_text in self._are_text())
         lines = [
-            *(f"% {one_line(note)}" for note in self.notes),
+            *(f"% {one_line(note)}" for note in self._all_notes()),
             *(rf"\begin{{tabular}}{{{aligns}}}", r"\hline", head, r"\hline"),
             *(*body, r"\hline", r"\end{tabular}"),
         ]
@@ -78,6 +94,14 @@ class Table(NamedTuple):
         csv.writer(file, lineterminator="\n").writerows(zip(*columns, strict=True))
         return file.getvalue()
 
+    def _all_notes(self) -> list[str]:
+        return [*(f"{title}: {meaning}" for title, meaning in self.terms), *self.notes]
+
+    def _with_columns(self, is_kept: Callable[[list[Cell]], bool]) -> "Table":
+        used = [i for i in range(len(self.columns)) if is_kept(self._column(i))]
+        rows = [row._replace(cells=[row.cells[i] for i in used]) for row in self.rows]
+        return self._replace(columns=[self.columns[i] for i in used], rows=rows)
+
     def _column(self, index: int) -> list[Cell]:
         return [row.cells[index] for row in self.rows]
 
@@ -94,20 +118,18 @@ class Table(NamedTuple):
                 return escape(one_line(cell))
             if not isinstance(cell, Estimate):
                 return show_count(cell) if isinstance(cell, Count) else str(cell)
-            value = bold.format(_number(cell.value)) if cell.best else _number(cell.value)
+            value = bold.format(show_number(cell.value)) if cell.best else show_number(cell.value)
             if cell.interval is None:
                 return value
             low, high = cell.interval
-            ends, spread = f"({_number(low)} to {_number(high)})", f"± {(high - low) / 2:,g}"
+            ends, spread = (
+                f"({show_number(low)} to {show_number(high)})",
+                f"± {(high - low) / 2:,g}",
+            )
             return f"{value} {small.format(ends if cell.seeds else escape(spread))}"
 
         header: list[Cell] = [*self.columns]
         return [[*map(text, cells)] for cells in (header, *(row.cells for row in self.rows))]
-
-
-def _number(value: float) -> str:
-    size = abs(value)
-    return f"{value:z,.{0 if size >= 100 or not size else 1 if size >= 10 else 3}f}"
 
 
 def _triple(cell: Cell) -> list[str]:

@@ -11,6 +11,16 @@ def show(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
+def show_number(value: float) -> str:
+    """To about three digits."""
+    size = abs(value)
+    return f"{value:z,.{0 if size >= 100 or not size else 1 if size >= 10 else 3}f}"
+
+
+def show_row(name: str, value: str) -> str:
+    return f"{name:26}{value}"
+
+
 def show_count(count: float) -> str:
     """As the flags take it, to three digits: 500k, 1.25M, 1B."""
     rounded = float(f"{count:.3g}")

@@ -7,12 +7,13 @@ import numpy as np
 import safetensors.numpy
 
 from eddict.acting.evaluation import Evaluation, Snapshots, Track
-from eddict.envs.pictures import painter
+from eddict.envs.pictures import MAX_GAUGES, painter
 from eddict.envs.screens import Extent, extent_of
 from eddict.envs.spec import EnvSpec
 from eddict.store.disk import write_whole
 from eddict.store.folder import RunFolder
 from eddict.store.pictures import Pictures, Room, to_png
+from eddict.store.renderings import rendered_states
 
 if TYPE_CHECKING:
     from eddict.agent import Agent
@@ -27,18 +28,37 @@ SCREENS = 15  # their median is the room without whatever moves in it
 Paint = Callable[[np.ndarray], np.ndarray]
 
 
-def save_artefacts(folder: RunFolder, agent: "Agent", spec: EnvSpec, result: Evaluation) -> None:
+def save_artefacts(folder: RunFolder, agent: "Agent", spec: EnvSpec, result: Evaluation) -> str:
+    """Returns what its frames show, for the report to explain."""
     if (states := result.map) is not None:
         rows = np.random.default_rng(0).permutation(len(states.codes))[:KEPT_CODES]
         columns = {name: column[rows] for name, column in states._asdict().items()}
         write_whole(folder.codes, safetensors.numpy.save(columns))
     if result.paths:
         write_whole(folder.paths, safetensors.numpy.save({"positions": result.paths.positions}))
-    if (shots := result.snapshots) is not None:
-        paint = painter(spec, shots.frames)
+    if (shots := result.snapshots) is None:
+        return ""
+    paint = painter(spec, shots.frames)
+    if shots.codes.size and (rendered := rendered_states(agent, spec, FRAME_BYTES)):
+        codes, frames = np.array([code for code, _ in rendered]), [png for _, png in rendered]
+        kind = "rendering"
+    else:
         frames = _frames(shots, paint)
-        rooms, extent = _rooms(result.track, extent_of(spec), shots, paint)
-        Pictures(shots.codes[: len(frames)], frames, rooms, extent).save(folder.pictures)
+        codes, kind = shots.codes[: len(frames)], _kind(spec)
+    rooms, extent = _rooms(result.track, extent_of(spec), shots, paint)
+    Pictures(codes, frames, rooms, extent).save(folder.pictures)
+    return kind
+
+
+def _kind(spec: EnvSpec) -> str:
+    """Of the pictures that `painter` makes."""
+    if spec.paint:
+        return "world"
+    if spec.settings.obs == "ram":
+        return "ram"
+    if spec.spaces.is_image:
+        return "observation"
+    return "gauges" if spec.spaces.frame_size <= MAX_GAUGES else "cells"
 
 
 def _frames(shots: Snapshots, paint: Paint) -> list[bytes]:

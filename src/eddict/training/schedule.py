@@ -21,6 +21,7 @@ from eddict.store.log import MetricsLog
 from eddict.store.publishing import publishing
 from eddict.training import claim
 from eddict.training.config import Config
+from eddict.training.controls import measure_controls, standard_errors
 from eddict.training.interrupts import Interrupts
 from eddict.training.monitor import Monitor
 from eddict.training.progress import Display
@@ -139,6 +140,10 @@ class Schedule(Stateful):
                 with suppress(RunError, UsageError):  # which must not cost the run its results
                     figures["observed_position_r2"] = observed_position_r2(config.env)
             last_line = last_line | figures | self._monitor.count(result.cells)
+            figures["standard_errors"] = standard_errors(result.episodes)
+            figures["reads_reward"] = config.method.reads_reward
+            with suppress(RunError, UsageError):  # the verdict then says that it has none
+                figures["controls"] = measure_controls(config)
         summary = {
             "train_frames": agent.frames,
             "train_seconds": last_line["seconds"],
@@ -159,7 +164,7 @@ class Schedule(Stateful):
             if guide:
                 write_agent(guide, results.guide)
             if result:
-                save_artefacts(results, agent, config.env, result)
+                summary["footage"] = save_artefacts(results, agent, config.env, result)
             write_whole(results.summary, to_json(summary, indent=2).encode() + b"\n")
         self._checkpoints.unpin()
         return last_line
