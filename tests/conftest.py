@@ -27,7 +27,7 @@ def _private_compilation_cache(pytestconfig):
 @pytest.fixture
 def _no_report(monkeypatch):
     """For tests that finish many runs and look at no page, nor at what is gathered for it."""
-    monkeypatch.setattr("eddict.training.schedule.measure_controls", lambda config: {})
+    monkeypatch.setattr("eddict.training.schedule.measure_controls", lambda *_: {})
     monkeypatch.setattr("eddict.store.artefacts.rendered_states", lambda *_: [])
     monkeypatch.setattr("eddict.training.train.write_report", lambda folder: folder.report.touch())
 

@@ -1,12 +1,15 @@
 """Run folders with chosen numbers in them, for reports to read."""
 
 import json
+from pathlib import Path
 
 import tomli_w
 
 from eddict.reporting.groups import group_runs
 from eddict.reporting.sources import find_runs
 from eddict.store.folder import RunFolder
+
+RECORDED = Path(__file__).parent / "reporting" / "recorded"  # real runs; see its README
 
 
 def write_run(path, figures=None, lines=(), **settings):

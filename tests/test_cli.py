@@ -64,6 +64,19 @@ def test_results_go_to_standard_output_and_progress_to_standard_error(
     assert folders == ["runs/u_maze-random-seed0", "runs/u_maze-random-seed0-2"]
 
 
+def test_training_ends_with_a_few_figures_and_the_verdict_and_json_has_them_all(maze_run, capsys):
+    command = ["train", "--seed", "1", "--out", str(maze_run)]  # finished, so nothing is written
+    assert main(command) == 0
+    figures, verdict = capsys.readouterr().out.split("\n\n")
+    names = ["run", "report", "train_frames", "episodic_coverage", "code_error", "position_r2"]
+    assert [line.split()[0] for line in figures.splitlines()] == names
+    assert verdict.startswith("Training worked")
+    assert main([*command, "--json"]) == 0
+    results = json.loads(capsys.readouterr().out)
+    assert results.items() >= json.loads((maze_run / "summary.json").read_text()).items()
+    assert results["verdict"]["outcome"] == "worked"
+
+
 @pytest.mark.usefixtures("_optimised")
 def test_eval_repeats_the_final_evaluation(maze_run, capsys):
     assert main(["eval", str(maze_run), "--json"]) == 0

@@ -113,6 +113,11 @@ class Painted(Walk):
         return np.full((8, 8, 3), 200, np.uint8) if self._mode else None
 
 
+class Unpainted(Painted):
+    def render(self):
+        raise ImportError("no pygame")
+
+
 class Crashing(Walk):
     def step(self, action):
         if self.t == 25:

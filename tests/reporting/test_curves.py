@@ -1,12 +1,11 @@
+import pytest
 from fabricated import groups_in, write_run
 
 from eddict.reporting.curves import training_curves
-from eddict.reporting.figures import house_style
 
 
 def plates_of(root):
-    with house_style():
-        return list(training_curves(groups_in(root)))
+    return list(training_curves(groups_in(root)))
 
 
 def log(*values):
@@ -23,10 +22,25 @@ def test_a_line_is_the_mean_of_the_seeds_that_got_so_far(tmp_path):
 
 
 def test_names_are_never_read_as_mathematics_or_hidden(tmp_path):
-    write_run(tmp_path / "a", {}, log(1), env=r"$\nonsense$", method="_$x$")
-    write_run(tmp_path / "b", {}, log(1), env="迷路")
+    write_run(tmp_path / "a", {}, log(1, 2), env=r"$\nonsense$", method="_$x$")
+    write_run(tmp_path / "b", {}, log(1, 2), env="迷路")
     [figure] = plates_of(tmp_path)
     [legend] = figure.figure.legends
     assert {text.get_text() for text in legend.texts} == {"_$x$", "eddict"}
     assert not any(text.get_parse_math() for text in legend.texts)
     assert figure.pdf.startswith(b"%PDF")
+
+
+def test_the_ticks_of_a_nearly_flat_curve_differ(tmp_path):
+    write_run(tmp_path / "a", {}, log(0.99999, 1, 0.99998))
+    [figure] = plates_of(tmp_path)
+    ticks = [text.get_text() for text in figure.figure.axes[0].get_yticklabels()]
+    assert len(set(ticks)) == len(ticks) > 2
+
+
+@pytest.mark.parametrize(("values", "reason"), [([3], "only once"), ([0, 0], "0 throughout")])
+def test_a_curve_that_shows_nothing_is_left_out_with_the_reason(tmp_path, values, reason):
+    write_run(tmp_path / "a", {}, log(*values))
+    [text] = plates_of(tmp_path)
+    assert reason in text.words
+    assert text.words.endswith(": Return.")

@@ -14,14 +14,15 @@ OLD_RUN = Path(__file__).parents[1] / "fixtures" / "run_0.1.0"
 
 def test_every_figure_and_table_is_a_file_and_no_jax_or_named_code_is_loaded(maze_run, tmp_path):
     run = shutil.copytree(maze_run, tmp_path / "run")
-    write_run(tmp_path / "own", {"return": 1}, env="this:env", method="this:Method")
+    lines = [{"frames": frames, "return": 1} for frames in (1, 2)]
+    write_run(tmp_path / "own", {"return": 1}, lines, env="this:env", method="this:Method")
     script = (
         "import sys; from eddict.cli import main; assert main(['report', 'run', 'own']) == 0;"
         "assert not {'jax', 'this'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=run.parent, timeout=120)
     figures = [f"u_maze-{name}" for name in ("codes", "quartiles", "visits", "norm")]
-    figures += ["episodic_coverage", "lifetime_coverage", "return", "control"]
+    figures += ["episodic_coverage", "cumulative_coverage", "return", "control"]
     tables = ("exploration", "codes", "runs")
     assert {file.name for file in (tmp_path / "report-files").iterdir()} >= {
         *(f"{name}.{suffix}" for name in figures for suffix in ("png", "pdf")),
@@ -31,7 +32,9 @@ def test_every_figure_and_table_is_a_file_and_no_jax_or_named_code_is_loaded(maz
 
 def test_a_run_of_the_first_release_reports(tmp_path):
     page = eddict.report(OLD_RUN, tmp_path / "old.html").read_text()
-    assert page.count("<figure><img") == 2
+    assert page.count('<figure class="chart">') == 2
+    assert "Left out where it was measured only once" in page
+    assert "The run recorded no random controls" in page
     assert "The predictor is at chance" in page
     assert "Cautions" not in page
 
@@ -56,6 +59,13 @@ def test_a_study_reports_before_any_run_has_logged_and_again_later(tmp_path):
     folder = write_run(tmp_path / "runs/run0")
     folder.metrics.touch()
     assert "has not finished" in eddict.report(tmp_path).read_text()
+
+
+def test_a_folders_every_entry_can_be_named_after_a_report_on_it(tmp_path):
+    write_seeds(tmp_path, [1, 2])
+    first = eddict.report(tmp_path)
+    assert len(entries := [*tmp_path.iterdir()]) == 4
+    assert eddict.report(entries, tmp_path / "again.html").read_bytes() == first.read_bytes()
 
 
 def test_no_name_becomes_markup_or_leaves_the_folder(maze_run, tmp_path):

@@ -1,7 +1,12 @@
+import json
+from pathlib import Path
+
+import numpy as np
 import pytest
-from fabricated import groups_in, write_seeds
+from fabricated import RECORDED, groups_in, write_run, write_seeds
 
 from eddict.reporting import results
+from eddict.reporting.published import controls
 
 
 def coverage(table):
@@ -18,12 +23,12 @@ def test_the_paper_and_both_controls_stand_beside_a_game(tmp_path):
     assert values.items() >= {
         (("eddict", "these runs, from RAM"), 15),
         (("random", "these runs"), 7),
-        (("random_held", "our control, not the paper's"), 893),
+        (("random_held", "our control, not the paper's"), 884),
         (("eddict", "paper"), 2180),
         (("vic", "paper's submission"), 1030),
     }
     assert ("random", "our control, not the paper's") not in values
-    assert {row.cells[3] for row in table.rows} == {1000, 90_000, 250_000_000, 10**9}
+    assert {row.cells[3] for row in table.rows} == {1000, None, 250_000_000, 10**9}
     assert "not like for like" in table.notes[-1]
 
 
@@ -63,3 +68,36 @@ def test_other_environments_are_pooled_as_shares_of_the_best_mean(tmp_path):
         write_seeds(tmp_path, [best / 4], env=env, method="vic")
     cells = coverage(results.across_environments(groups_in(tmp_path)))
     assert [cell.value for cell in cells.values()] == [1, 0.25]
+
+
+@pytest.mark.parametrize(
+    "game", ["berzerk", "hero", "montezuma_revenge", "ms_pacman", "private_eye", "seaquest"]
+)
+def test_the_quoted_controls_are_those_of_the_published_results(game):
+    lines = (Path(__file__).parents[2] / "results/scout_atari.jsonl").read_text().splitlines()
+    runs = [run for run in map(json.loads, lines) if run["env"] == game]
+    assert len(controls(game)) == 2
+    for quote in controls(game):
+        values = [run["episodic_coverage"] for run in runs if run["method"] == quote.method]
+        assert quote.figures["episodic_coverage"].value == round(np.mean(values))
+
+
+def test_a_runs_own_controls_replace_the_quoted_and_the_papers_lifetime_is_cumulative():
+    [group] = groups_in(RECORDED / "atari_ram")
+    table = results.exploration([group])
+    held = {key[1]: cell.value for key, cell in coverage(table).items() if key[0] == "random_held"}
+    recorded = group.runs[0].controls["random_held"]["episodic_coverage"]
+    assert held == {"played after training": recorded}
+    paper = dict(zip(table.columns, table.rows[3].cells, strict=True))
+    assert (paper["Lifetime coverage"], paper["Cumulative coverage"].value) == (None, 1720)
+
+
+def test_a_page_explains_each_figure_that_applies_and_shows_no_other(tmp_path):
+    figures = {"episodic_coverage": 9, "rooms": 1.5, "cumulative_rooms": 4, "return": 0}
+    write_run(tmp_path / "run", figures | {"policy_coverage": None})
+    table = results.exploration(groups_in(tmp_path)).without_empty_columns()
+    shown = ["Episodic coverage", "Rooms", "Cumulative rooms"]
+    assert table.for_page().columns[5:] == shown
+    assert [term.title for term in table.for_page().terms] == ["Frames", *shown]
+    assert table.for_page().notes == ["Return is 0 throughout, and is left out."]
+    assert "return" in table.csv()

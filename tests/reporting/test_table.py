@@ -17,11 +17,12 @@ def test_numbers_in_each_form():
         "a,2500000,-1234.5,-1300,0.25",
         "b,1000000000,397,321,473",
     ]
-    assert table.markdown().splitlines()[1:] == [
+    assert table.markdown().splitlines()[1:4] == [
         "| --- | ---: | ---: |",
         "| a | 2.5M | **-1,234** (-1,300 to 0.250) |",
         "| b | 1B | 397 ± 76 |",
     ]
+    assert table.markdown().splitlines()[-1].startswith("R² of x: How well")
     assert r"a & 2.5M & \textbf{-1,234} {\scriptsize (-1,300 to 0.250)} \\" in table.latex()
     assert "<strong>-1,234</strong>" in table.html()
 

@@ -46,7 +46,7 @@ def test_the_run_folder(maze_run):
     assert frames[-1] == summary["train_frames"] == eddict.load(maze_run).frames
     assert [line["episodes"] for line in lines if "episodes" in line] == [4, 4, 4, 20]
     assert b"train_code_error" in next(folder.tensorboard.iterdir()).read_bytes()
-    assert folder.report.read_text().count("<figure><img") == 5
+    assert folder.report.read_text().count('<figure class="chart">') == 5
 
 
 @pytest.mark.usefixtures("_no_report", "_optimised")

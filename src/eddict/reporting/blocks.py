@@ -45,11 +45,11 @@ class BarChart(NamedTuple):
     direction: str
     bars: Sequence[Bar]
 
-    def span(self, bar: Bar) -> tuple[float, float]:
-        """Where it starts and how long it is, in percent. Every bar has an end at zero."""
-        values = [0, *(other.value for other in self.bars)]
+    def span(self, value: float) -> tuple[float, float]:
+        """Where its bar starts and how long that is, in percent. One end is at zero."""
+        values = [0, *(bar.value for bar in self.bars)]
         unit = (max(values) - min(values) or 1) / 100
-        return (min(bar.value, 0) - min(values)) / unit, abs(bar.value) / unit
+        return (min(value, 0) - min(values)) / unit, abs(value) / unit
 
 
 class Bars(NamedTuple):

@@ -104,7 +104,7 @@ def training_curves(groups: Sequence[Group]) -> Iterator[Figure | Text]:
     for topic in _TOPICS:
         for panel in _overlay(topic, groups[0]) if alone else _compare(topic, envs, styles):
             if panel.lines and (reason := _why_not(panel)):
-                left_out.setdefault(reason, []).append(panel.title.replace("\n", ": "))
+                left_out.setdefault(reason, []).append(topic.title)
             elif panel.lines:
                 shown.append((topic, panel))
     if len(envs) > 1:
@@ -115,15 +115,15 @@ def training_curves(groups: Sequence[Group]) -> Iterator[Figure | Text]:
         notes = [(panel, topic.meaning) for topic, panel in shown]
         yield _figure("training", "Metrics", f"Frames: {FRAMES.meaning}", notes, alone)
     for reason, titles in left_out.items():
-        yield Text(f"Not drawn, {reason}: {'; '.join(titles)}.")
+        yield Text(f"Left out where {reason}: {', '.join(dict.fromkeys(titles))}.")
 
 
 def _why_not(panel: _Panel) -> str:
     curves = [curve for line in panel.lines for curve in line.seeds]
     if not any(curve.values.any() for curve in curves):
-        return "being 0 throughout"
+        return "it is 0 throughout"
     if all(len(curve.frames) < 2 for curve in curves):
-        return "having been measured only once (a longer run has more; see --eval-every)"
+        return "it was measured only once (see --eval-every)"
     return ""
 
 
@@ -141,11 +141,10 @@ def _figure(
 
 def _overlay(topic: _Topic, group: Group) -> Iterator[_Panel]:
     """A lone group's metrics share a panel."""
+    styles = map(Look, COLOURS, "os^D", DASHES)
     lines = [
-        _Line(label, Look(*look), seeds)
-        for (metric, label), *look in zip(
-            topic.metrics.items(), COLOURS, "os^D", DASHES, strict=False
-        )
+        _Line(label, look, seeds)
+        for (metric, label), look in zip(topic.metrics.items(), styles, strict=False)
         if (seeds := _seeds(group, metric))
     ]
     yield _Panel(topic.title, topic.unit, lines)

@@ -61,7 +61,7 @@ DISTRACTED = Fault(
     spoils_map=True,
 )
 POSE = Fault(
-    "The codes do not follow the agent's position. It controls something else, such as its pose.",
+    "The codes do not follow the agent's position, but something else, such as its pose.",
     "R² of the position",
     "Show the predictor only the position, with --code-inputs. With real-valued actions, use "
     "--learner actor_critic.",
@@ -81,8 +81,8 @@ UNSEEN = Fault(
 
 def control(run: Run) -> Control | None:
     """None for a method without skills. Steering decides, where it was measured."""
-    if (steering := run.figures.get("steering")) is not None:
-        return Control.POSITION if steering > LEAST_STEERING else Control.NOTHING
+    if "steering" in run.figures:
+        return Control.POSITION if _steers(run) else Control.NOTHING
     if not (skilled := _controls_code(run)):
         return None if skilled is None else Control.NOTHING
     r2 = run.position_r2
@@ -92,8 +92,7 @@ def control(run: Run) -> Control | None:
 
 def faults(run: Run) -> dict[Fault, float]:
     """Each fault that the run has, with its measure."""
-    figures, found = run.figures, {}
-    steers = figures.get("steering", 0) > LEAST_STEERING
+    figures, steers, found = run.figures, _steers(run), {}
     if (r2 := figures.get("observed_position_r2", 1)) < observability.ENOUGH:
         found[UNSEEN] = r2
     if run.states is not None:
@@ -102,7 +101,7 @@ def faults(run: Run) -> dict[Fault, float]:
             found[COLLAPSED] = spread
     if (r2 := max(figures.get(f"distractor_r2/{axis}", 0) for axis in (0, 1))) > SLIGHT_R2:
         found[DISTRACTED] = r2
-    if not (found or steers) and _controls_code(run) and max(run.position_r2 or [1]) < SLIGHT_R2:
+    if not (found or steers) and max(run.position_r2 or [1]) < SLIGHT_R2:
         # An agent that explores well may have a map that is only not linear.
         comparison = compare([run])
         if not comparison or comparison.standing != Standing.AHEAD:
@@ -135,6 +134,12 @@ def accuracy_gain(run: Run) -> float | None:
     if run.finished and accuracy and isinstance(skills, int):
         return skills * float(accuracy.values[-3:].mean())
     return None
+
+
+def _steers(run: Run) -> bool:
+    """A body can close some of the way by momentum, with codes that know nothing of it."""
+    least = LEAST_STEERING if max(run.position_r2, default=0) > SLIGHT_R2 else MOSTLY
+    return run.figures.get("steering", 0) > least
 
 
 def _controls_code(run: Run) -> bool | None:

@@ -29,7 +29,7 @@ def opening(groups: Sequence[Group]) -> Iterator[Block]:
     if len(learners) > 1:
         outcomes = [verdict.outcome for verdict in verdicts.values()]
         tally = [f"{outcomes.count(o)} {words}" for o, words in _TALLIES.items() if o in outcomes]
-        yield Text(f"Of {len(learners)} methods and environments, {', '.join(tally)}.")
+        yield Text(f"There is a verdict for each method on each environment: {', '.join(tally)}.")
     for env, rivals in envs.items():
         if len(envs) > 1:
             yield Text(env, "h3")

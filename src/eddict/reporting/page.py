@@ -24,5 +24,5 @@ def render(report: Report) -> bytes:
 
 def _mark_flags(text: str) -> str:
     """As HTML, in which no line breaks after a flag's hyphens."""
-    flag = r"(?<!\S)--[a-z-]{1,24}\b"
+    flag = r"(?<![\w-])--[a-z-]{1,24}\b"
     return re.sub(flag, r"<code>\g<0></code>", html.escape(text))

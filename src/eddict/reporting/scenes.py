@@ -16,7 +16,7 @@ from eddict.store.pictures import Room, from_png
 
 QUARTILES = 4
 CONTRAST = 24  # of 255: a pixel that differs by less is unchanged
-BUSY = 0.02  # the share of a frame that may differ from the background, and be overlaid
+MOVING, BRIGHT = 0.02, 0.15  # the shares of a frame that may be so, if it is to be overlaid
 
 _DOT = np.pad(np.ones((3, 3), bool), 1)
 
@@ -80,7 +80,8 @@ def _can_overlay(frames: np.ndarray) -> bool:
     """A maximum shows only what is bright, small and in front of a still background."""
     levels = frames[:: max(1, len(frames) // 40)].max(axis=-1).astype(np.float32)
     background = np.median(levels, axis=0)
-    return bool(np.median(background) < 200 and np.mean(abs(levels - background) > CONTRAST) < BUSY)
+    moving = np.mean(abs(levels - background) > CONTRAST)
+    return bool(moving < MOVING and np.mean(background > 127) < BRIGHT)
 
 
 def _draw_picture(picture: np.ndarray, _: Grid, axes: Axes) -> None:

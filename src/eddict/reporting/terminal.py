@@ -10,7 +10,15 @@ from eddict.reporting.verdict import Verdict, judge
 
 WIDTH = 80
 
-_FIGURES = ("policy_coverage", "episodic_coverage", "rooms", "return", "steering", "code_error")
+_FIGURES = (
+    "policy_coverage",
+    "episodic_coverage",
+    "rooms",
+    "cumulative_rooms",
+    "return",
+    "steering",
+    "code_error",
+)
 
 
 def verdict_of(run: Run) -> Verdict:

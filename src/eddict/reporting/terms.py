@@ -118,15 +118,16 @@ FIGURES = {
 # What the frames of a run show, by the `footage` in its summary.
 FOOTAGE = {
     "world": "The yellow dot is the agent and the blue one the distractor. Walls are grey.",
+    "point_mass": "The yellow ball is the agent and the red one the distractor. Walls are grey.",
     "ram": "The agent sees only the RAM; the emulator draws these screens from it.",
     "observation": "A frame is the agent's own observation.",
     "rendering": "A frame is the environment's own rendering of a state.",
     "gauges": (
-        "There is no rendering, so a frame has one gauge for each number of the observation, in "
+        "With no rendering, a frame has one gauge for each number of the observation, in "
         "order from the left. Its yellow mark runs from the lowest value seen up to the highest."
     ),
     "cells": (
-        "There is no rendering, so a frame has one cell for each number of the observation, row "
+        "With no rendering, a frame has one cell for each number of the observation, row "
         "by row: black at the lowest value seen, and white at the highest."
     ),
 }

@@ -14,7 +14,7 @@ def show(value: object) -> str:
 def show_number(value: float) -> str:
     """To about three digits."""
     size = abs(value)
-    return f"{value:z,.{0 if size >= 100 or not size else 1 if size >= 10 else 3}f}"
+    return f"{value:z,.{0 if size >= 100 or not size % 1 else 1 if size >= 10 else 3}f}"
 
 
 def show_row(name: str, value: str) -> str:

@@ -44,7 +44,7 @@ _CONTROLS = {
 }
 _STANDINGS = {
     Standing.AHEAD: "{} more than both random controls",
-    Standing.LEVEL: "{} no more than the better random control",
+    Standing.LEVEL: "has no clear lead over the better random control",
     Standing.BEHIND: "{} less than the better random control",
     Standing.UNKNOWN: "cannot be compared with the random controls",
 }
@@ -122,12 +122,10 @@ def _against_controls(comparison: Comparison | None) -> str:
     if not comparison.controls:
         return f"{claim}. The run recorded no random controls to compare that with."
     first, second = (f"{show_number(c.value)} for {n}" for n, c in comparison.controls.items())
-    doubt = {
-        Standing.LEVEL: " Its gap to the better is too small to be sure of.",
-        Standing.UNKNOWN: " One episode is too few to tell them apart.",
-    }
-    against = f"against {first} and {second}, the two random controls"
-    return f"{claim}, {against}.{doubt.get(comparison.standing, '')}"
+    doubt = " One episode is too few to tell them apart." * (
+        comparison.standing == Standing.UNKNOWN
+    )
+    return f"{claim}, against {first} and {second}, the two random controls.{doubt}"
 
 
 def _of_control(runs: list[Run]) -> Iterator[str]:

@@ -54,6 +54,8 @@ def _kind(spec: EnvSpec) -> str:
     """Of the pictures that `painter` makes."""
     if spec.paint:
         return "world"
+    if spec.scatter:
+        return "point_mass"
     if spec.settings.obs == "ram":
         return "ram"
     if spec.spaces.is_image:

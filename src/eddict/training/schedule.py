@@ -143,7 +143,7 @@ class Schedule(Stateful):
             figures["standard_errors"] = standard_errors(result.episodes)
             figures["reads_reward"] = config.method.reads_reward
             with suppress(RunError, UsageError):  # the verdict then says that it has none
-                figures["controls"] = measure_controls(config)
+                figures["controls"] = measure_controls(config, result)
         summary = {
             "train_frames": agent.frames,
             "train_seconds": last_line["seconds"],
