@@ -1,6 +1,5 @@
 """Chromium with no network, driven over its DevTools pipe."""
 
-import base64
 import json
 import os
 import shutil
@@ -67,13 +66,6 @@ class Tab:
         answer = self.call("Runtime.evaluate", expression=script, returnByValue=True)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
-
-    def screenshot(self):
-        """A PNG of the whole page."""
-        width, height = self.run("[innerWidth, document.documentElement.scrollHeight]")
-        clip = {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}
-        shot = self.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
-        return base64.b64decode(shot["data"])
 
     def _receive(self):
         while b"\0" not in self._unread:

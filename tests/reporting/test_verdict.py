@@ -104,6 +104,11 @@ def test_it_rests_on_both_control_and_coverage(tmp_path, figures, outcome, words
     assert bool(verdict.advice) == (outcome != "worked" and figures is not None)
 
 
+def test_a_close_result_says_what_a_lead_would_take(tmp_path):
+    write_run(tmp_path / "run", against(70, error=10))  # 50 + 2 √(10² + 10²)
+    assert judge(*groups_in(tmp_path)).evidence[0].endswith("would take over 78.3.")
+
+
 def test_one_seed_that_failed_is_not_averaged_away(tmp_path):
     for seed, steering in enumerate([0.9, 0.9, 0]):
         write_run(tmp_path / str(seed), against(100) | {"steering": steering}, seed=seed)

@@ -39,6 +39,14 @@ def test_a_control_plays_on_only_while_it_is_close_to_the_agent_and_in_few_copie
     assert (max(live), live[-1]) == (4, 0)
 
 
+def test_a_control_scores_exactly_what_a_run_of_it_does(tmp_path):
+    settings = {"env": walks.Walk, "position": "place", "eval_episodes": 4, "seed": 3, "workers": 1}
+    held = eddict.train(**walks.QUICK | settings | {"method": "random_held"}, out=tmp_path).summary
+    found = measure_controls(configure(settings), SimpleNamespace(episodes=[]))["random_held"]
+    assert found.items() <= held.items()
+    assert held["controls"] == {}
+
+
 @pytest.mark.parametrize(
     ("env", "footage"), [(walks.Painted, "rendering"), (walks.Unpainted, "gauges")]
 )

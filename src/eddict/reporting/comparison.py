@@ -40,10 +40,15 @@ class Comparison(NamedTuple):
         is_mean = self.metric != "policy_coverage"  # which has episodes of its own
         if not self.controls or (is_mean and any(score.episodes == 1 for score in scores)):
             return Standing.UNKNOWN
-        leads = [(self.own.value - c.value, self._margin(c)) for c in self.controls.values()]
-        if all(lead > margin for lead, margin in leads):
+        if self.own.value > self.needed:
             return Standing.AHEAD
-        return Standing.BEHIND if any(-lead > margin for lead, margin in leads) else Standing.LEVEL
+        is_behind = any(self.own.value < c.value - self._margin(c) for c in self.controls.values())
+        return Standing.BEHIND if is_behind else Standing.LEVEL
+
+    @property
+    def needed(self) -> float:
+        """The figure above which the runs would be ahead."""
+        return max(control.value + self._margin(control) for control in self.controls.values())
 
     def _margin(self, control: Score) -> float:
         if self.own.error is None or control.error is None:

@@ -122,9 +122,10 @@ def _against_controls(comparison: Comparison | None) -> str:
     if not comparison.controls:
         return f"{claim}. The run recorded no random controls to compare that with."
     first, second = (f"{show_number(c.value)} for {n}" for n, c in comparison.controls.items())
-    doubt = " One episode is too few to tell them apart." * (
-        comparison.standing == Standing.UNKNOWN
-    )
+    doubt = {
+        Standing.LEVEL: f" A clear lead would take over {show_number(comparison.needed)}.",
+        Standing.UNKNOWN: " One episode is too few to tell them apart.",
+    }.get(comparison.standing, "")
     return f"{claim}, against {first} and {second}, the two random controls.{doubt}"
 
 
