@@ -1,15 +1,19 @@
-"""Draws the pictures of the README and of docs/how-it-works.md."""
+"""Draws the pictures of the README, docs/how-it-works.md and docs/exploring.md."""
 
 from pathlib import Path
 
 import numpy as np
 from common import main
 from matplotlib import colormaps
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 import eddict
+from eddict.envs.jax.key_door import TILES, read_place
 from eddict.envs.jax.worlds import WORLDS
+from eddict.stateful import parse
+from eddict.store.folder import RunFolder
 
 MEDIA = Path(__file__).parents[1] / "docs/media"
 MAZE = WORLDS["u_maze"]
@@ -108,5 +112,30 @@ def how_it_works() -> None:
     figure.savefig(MEDIA / "how-it-works.png")
 
 
+def key_door() -> None:
+    figure, (plan, *graphs) = _panels("key_door", "Its graph, without the key", "With the key")
+    agent = eddict.train("key_door", frames="200k", out="runs/pictures/key_door", quiet=True)
+    saved = parse((RunFolder(agent.folder).saved_checkpoints()[-1] / "state.zst").read_bytes())
+    builder = saved["run"]["trainer"]["own"]["graph"]["builder"]
+    frames, graph = builder["observations"][:, 0], builder["graph"]
+    places, has_key = np.array([*map(read_place, frames)]), frames[:, 3] > 0
+    edges, shades = graph["edges"][graph["counts"] > 1], np.where(TILES == "#", 0.3, 1.0)
+    for axes in (plan, *graphs):
+        axes.imshow(shades.T, "gray", vmin=0, origin="lower", extent=(0, len(TILES)) * 2)
+        axes.set_aspect("equal", adjustable="box")
+        axes.set(xticks=[], yticks=[])
+    names = {"S": "start", "K": "key", "D": "door", "G": "goal", "v": "ledge"}
+    for tile, name in names.items():
+        where = np.argwhere(tile == TILES).mean(0) + 0.5
+        plan.text(*where, name, ha="center", va="center", bbox={"fc": "#f0e442", "lw": 0, "pad": 1})
+    plan.plot(*np.argwhere(TILES == "x").T + 0.5, "X", color="#d55e00")
+    plan.set_xlabel("A cross is a deadly pit")
+    for axes, shown in zip(graphs, (~has_key, has_key), strict=True):
+        lines = places[edges[shown[edges].all(1)]]
+        axes.add_collection(LineCollection(lines, colors="#56b4e9", linewidths=0.5))
+        axes.plot(*places[shown].T, ".", color="#0072b2", markersize=2)
+    figure.savefig(MEDIA / "key-door.png")
+
+
 if __name__ == "__main__":
-    main(headline, how_it_works)
+    main(headline, how_it_works, key_door)

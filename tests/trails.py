@@ -1,4 +1,4 @@
-"""Graphs of walks that are written by hand. An observation is a code, and then any other entries."""
+"""Graphs of walks written by hand. An observation is a code, and then any other entries."""
 
 import itertools
 

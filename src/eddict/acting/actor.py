@@ -34,7 +34,9 @@ class ActorSettings:
     max_stalls: int = setting(
         0, "stalled options in a row that end an episode of training; 0: none", 0
     )
-    frontier_share: float = setting(0.5, "of training's options that the explorer chooses", 0, 0.95)
+    frontier_share: float = setting(
+        0.5, "chance that the explorer chooses an option of training, between trips", 0, 0.95
+    )
 
 
 class Actor(Stateful):

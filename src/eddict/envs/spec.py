@@ -45,7 +45,7 @@ class EnvSettings:
     )
     frame_stack: int = setting(1, "your environment: observe this many steps at once", 1, 12)
     env_timeout: float = setting(
-        0.0, "seconds after which a step or a reset has hung; 0 is 60, or more if it is slow", 0
+        0.0, "seconds until a step or a reset has hung; 0 is 60 (5 on Atari), or more if slow", 0
     )
 
 

@@ -187,7 +187,7 @@ class GraphBuilder(Stateful):
         return np.bincount(edge, weights, len(graph.edges)).astype(np.float32)
 
     def _set_scale(self, steps: np.ndarray) -> None:
-        """By the lengths of the code's steps. Nodes that have grown shrink only once they are few."""
+        """By the lengths of the code's steps. Grown nodes shrink only once they are few."""
         usual = float(np.median(steps[steps >= steps.mean() / 2]))
         radius = float(np.clip(RADIUS_STEPS * usual, *RADII))
         jump = max(JUMP_STEPS * usual, JUMP_RADII * radius)

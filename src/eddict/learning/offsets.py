@@ -17,5 +17,5 @@ def draw_offsets(
 
 
 def code_error(mean_squared_miss: Any, dim: int) -> Any:
-    """Rescales a mean squared miss so that no control scores 0.5 in any dimension."""
+    """Rescales a mean squared miss so that standing still scores 0.5 in any dimension."""
     return mean_squared_miss * (dim + 2) / (2 * dim)

@@ -112,14 +112,21 @@ def upgrade_rows(rows: State, spec: "EnvSpec") -> State:
 
 def upgrade_state(checkpoint: State, spec: "EnvSpec") -> State:
     """The run's state in a checkpoint."""
+    run, version = checkpoint["run"], checkpoint.get("format", 1)
+    if version < 2:
+        run = _upgrade_first(run, spec)
+    if version < 3:
+        _upgrade_second(run["trainer"])
+    return run
+
+
+def _upgrade_second(trainer: State) -> None:
+    """From format 2 to format 3."""
     from eddict.envs.spec import ROOMS
 
-    run = checkpoint["run"] if "format" in checkpoint else _upgrade_first(checkpoint["run"], spec)
-    trainer = run["trainer"]
-    trainer.setdefault("rooms", np.zeros(ROOMS, bool))
+    trainer["rooms"] = np.zeros(ROOMS, bool)
     for learner in filter(None, (trainer["own"], trainer["guide"])):
-        learner |= {name: learner.get(name) for name in ("graph", "successes")}
-    return run
+        learner |= dict.fromkeys(["graph", "successes"])
 
 
 def _upgrade_first(run: State, spec: "EnvSpec") -> State:

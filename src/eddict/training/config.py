@@ -40,7 +40,7 @@ class RunSettings:
     log_every: int = setting(20_000, "frames between lines of metrics", 1)
     workers: int = setting(0, "processes that step emulators; 0 is one a core", 0, 1024)
     memory: int = setting(0, "bytes that the run may use, such as 8GB; 0 is all that is free", 0)
-    checkpoint_minutes: float = setting(0.0, "between checkpoints; 0 is as often as is cheap", 0)
+    checkpoint_minutes: float = setting(0.0, "minutes between saves; 0 is as often as is cheap", 0)
     cluster: str = setting("", "act on Ray: local (start one here), auto (find one) or an address")
     actors: int = setting(0, "with cluster: Ray actors that share the envs; 0 is one a core", 0)
 

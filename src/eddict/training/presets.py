@@ -9,6 +9,7 @@ from eddict.machine import cores
 
 Values = dict[str, object]
 WIDE = 64  # a vector of this many numbers is wide, unless they are all bytes or categories
+SHORT_EPISODE = 200  # steps, which leave no time to travel far and then explore
 
 BUDGETS: dict[str, Values] = {
     "world": {"frames": 1_000_000, "eval_every": 250_000},
@@ -108,6 +109,8 @@ def defaults(preset: str, learner: str, spec: EnvSpec, kinds: list[type[Method]]
             values |= ACTOR_CRITIC[obs]
             limit = spec.identity.episode_steps  # in short episodes, a long horizon is mostly error
             values |= {"time_limit": limit, "discount": min(max(1 - 2 / limit, 0.9), 0.99)}
+        if 0 < spec.identity.episode_steps <= SHORT_EPISODE and family == "gymnasium":
+            values["explore"] = "frontier"
         if family == "atari":
             values["envs"] = max(64, 16 * cores())  # each call of the policy has a fixed cost
     facts = {preset, learner, family, obs}

@@ -22,14 +22,18 @@ class Dynamics(Protocol):
 
 
 class JaxEnv(Dynamics, Protocol):
-    """It may also have `max_episode_steps`, and an `info(state)` that gives [N, ...] by name."""
+    """A pure-JAX environment.
+
+    It may also have `max_episode_steps`, and an `info(state)` that gives [N, ...] by name.
+    """
 
     @property
     def observation_space(self) -> spaces.Space[Any]:
         """Of one copy."""
 
     @property
-    def action_space(self) -> spaces.Space[Any]: ...
+    def action_space(self) -> spaces.Space[Any]:
+        """Of one copy."""
 
 
 class ScanEnv(Dynamics, Protocol):

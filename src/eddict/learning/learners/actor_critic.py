@@ -59,7 +59,9 @@ class ActorCritic(Learner):
 
     return_steps: int = setting(3, "n, the rewards in a target before it bootstraps", 1, 1000)
     sampled_steps: int = setting(4, "of each replayed unroll, the steps that are learned", 1, 1000)
-    expectile: float = setting(0.35, "of the return, which the critic learns; 0.5: the mean", 0, 1)
+    expectile: float = setting(
+        0.35, "the expectile of the return that the critic learns; 0.5 is the mean", 0, 1
+    )
     action_penalty: float = setting(0.22, "weight of the squared action before its tanh", 0)
     fade_steps: float = setting(0.0, "hide entries whose deviation is over this many steps", 0)
 

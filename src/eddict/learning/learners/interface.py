@@ -23,7 +23,7 @@ Metrics = dict[str, jax.Array]
 class Learner(ABC):
     """A frozen dataclass whose fields are its settings. `net` is bound to its weights."""
 
-    discount: float = setting(0.99, "γ", 0, 1)
+    discount: float = setting(0.99, "γ, the discount of a step", 0, 1)
 
     real_actions: ClassVar[bool] = False  # its actions are vectors, not indices
 

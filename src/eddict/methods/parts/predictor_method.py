@@ -62,7 +62,9 @@ class PredictorMethod(OffsetMethod):
     predictor: Literal["dense", "sparse", "slow", "keypoint"] = setting(
         "dense", "f: an MLP, a few entries of a vector, its slowest, or a place on a screen"
     )
-    inverse_share: float = setting(0.5, "unless f is dense: the inverse model's share of it", 0, 1)
+    inverse_share: float = setting(
+        0.5, "unless f is dense: the inverse model's share of its loss", 0, 1
+    )
     slowness: float = setting(0.0, "weight of a penalty on each step's change of code", 0)
     centring: float = setting(0.0, "weight of a pull of each episode's first code to 0", 0)
 
