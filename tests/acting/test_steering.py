@@ -83,7 +83,7 @@ class Scripted:
 def road(beyond=None, rules=RULES, stack=1):
     simulator = Simulator(functools.partial(Road, beyond), 1, can_save=True, goals=rules)
     spaces = Spaces((1,), "float32", 3, stack)
-    return EnvSpec(EnvSettings("road"), "atari", spaces, None, simulator, None, "")
+    return EnvSpec(EnvSettings("road"), "atari", spaces, None, simulator, None, "", has_rooms=True)
 
 
 def measure(spec, policy, seed=0):

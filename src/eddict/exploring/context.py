@@ -63,7 +63,7 @@ class ContextLearner(Stateful):
         spots = codes[:, :-1][valid]
         others = np.random.default_rng(0).permutation(spots)
         self._same_spot = float(np.quantile(np.linalg.norm(spots - others, axis=-1), CHANCE))
-        for i in np.flatnonzero(self._is_slow() & changes.any(0)):
+        for i in np.flatnonzero(self._is_slow() & changes.any(0)).tolist():
             row, t = np.nonzero(changed[..., i])
             row, t = (x[:: math.ceil(len(t) / EVENTS)] for x in (row, t))
             slots = (self._logged[i] + np.arange(len(t))) % EVENTS

@@ -14,7 +14,7 @@ from eddict.errors import RunError, UsageError
 from eddict.store.checksums import LogMark
 from eddict.store.folder import BUDGET, DESCRIPTION, MACHINE_SETTINGS, STUDY, RunFolder
 from eddict.store.manifest import Manifest
-from eddict.store.migrations import ADDED
+from eddict.store.migrations import ADDED, FIRST_DEFAULTS
 from eddict.store.publishing import checksums_of, write_config
 from eddict.training.config import SAVED_GUIDE, Config
 
@@ -36,6 +36,9 @@ def is_finished(folder: RunFolder, config: Config, given: Settings) -> bool:
 
     saved, settings = folder.read_config(), config.values()
     saved = {name: ADDED[name] for name in given.keys() & ADDED.keys()} | saved
+    if not manifest.defaults:
+        kept = {k: v for k, v in FIRST_DEFAULTS.items() if k not in given and saved.get(k) == v}
+        settings |= kept
     for name in {**settings, **saved}:
         newer = name not in saved and name not in given  # than the version that began the run
         free = newer or name in MACHINE_SETTINGS or name in BUDGET
