@@ -45,10 +45,11 @@ def learner() -> None:
         config = configure({"env": "seaquest", **settings})
         learner = ReplayLearner(config, 1024, Stream.LEARNER.of(0))
         with closing(LocalActor(config, parameters := Parameters(learner.weights, 0))) as actor:
-            unroll = pack(actor.collect(parameters)[0].unroll)
+            (played,) = actor.collect(parameters)
+        unroll = pack(played.unroll)
 
-        def step(learner=learner, unroll=unroll) -> int:
-            learner.remember(unroll, unroll.valid[:, 0])
+        def step(learner=learner, unroll=unroll, envs=played.envs) -> int:
+            learner.remember(unroll, unroll.valid[:, 0], envs)
             learner.catch_up()
             return 4 * int(unroll.valid.sum())
 

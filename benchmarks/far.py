@@ -91,7 +91,10 @@ def scale() -> None:
             paths = (9 * times**0.5 * starts + np.linspace(0, offsets, 21, axis=1)).astype("f")
             start = time.perf_counter()
             builder.add(
-                lambda x: x[:, 0], paths[:, :, None], np.ones((1024, 20), bool), offsets.__add__
+                lambda x: x[:, 0],
+                paths[:, :, None],
+                np.ones((1024, 20), bool),
+                lambda codes: codes[:, -1],
             )
             adding = time.perf_counter() - start
         graph, seconds = builder.graph, []

@@ -26,7 +26,7 @@ from eddict.envs.interface import Interface
 from eddict.envs.jax.conversion import to_frames
 from eddict.envs.spec import EnvSettings, EnvSpec
 from eddict.errors import UsageError
-from eddict.exploring.code_graph import CodeGraph
+from eddict.exploring.code_graph import CodeGraph, GraphSnapshot
 from eddict.exploring.explorer import Explorer
 from eddict.exploring.partial_goals import read_partial_goal, regress_code
 from eddict.exploring.planner import Planner
@@ -225,7 +225,7 @@ class Agent:
         stream, explorer = Stream.FINAL_EVALUATOR.of(seed), self._explorer(explore)
         evaluator = Evaluator(spec, self.policy, stream, workers, episodes, explorer, episodes)
         with contextlib.closing(evaluator):
-            result = evaluator.evaluate(self.weights, graph=self.graph)
+            result = evaluator.evaluate(self.weights, snapshot=self._parts.snapshot)
         steering = measure_steering(spec, self.policy, self.weights, Stream.STEERING.of(seed))
         paths = play_skills(spec, self.policy, self.weights, Stream.SKILLS.of(seed), workers)
         protocol = f"{spec.settings.env}: {spec.protocol}"
@@ -234,7 +234,8 @@ class Agent:
     @property
     def _parts(self) -> AgentParts:
         self._need_ready()
-        return AgentParts(self.policy, self.weights, self.interface, self.graph)
+        snapshot = self.graph and GraphSnapshot(self.graph, self.weights)
+        return AgentParts(self.policy, self.weights, self.interface, snapshot)
 
     @property
     def _skill_method(self) -> Method:

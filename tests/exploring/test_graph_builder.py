@@ -27,6 +27,14 @@ def test_it_stays_small_and_whole_however_much_it_sees(dim, monkeypatch):
     assert graph.visits.sum() >= 800
 
 
+def test_it_keeps_few_contexts_where_every_cell_has_a_flag(monkeypatch):
+    monkeypatch.setattr(graph_builder, "MAX_CONTEXTS", 20)
+    paths = wander(np.random.default_rng(0), 400, 2)
+    cells = np.floor(paths + 3).astype(int).clip(0, 5) @ [6, 1]
+    graph = build(np.dstack([paths, np.maximum.accumulate(np.eye(36)[cells], axis=1)])).graph
+    assert 1 < len(graph.contexts) <= 20
+
+
 def test_nodes_follow_the_map_when_it_changes_and_keep_their_edges():
     builder = build(walk((0, 0), (3, 0), (3, 3)))
     before = builder.graph

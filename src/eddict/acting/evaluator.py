@@ -14,7 +14,7 @@ from eddict.acting.recorder import Recorder, join
 from eddict.envs.spec import EnvSpec
 from eddict.envs.workers.pool import MAX_LOSSES
 from eddict.errors import RunError
-from eddict.exploring.code_graph import CodeGraph, GraphSnapshot
+from eddict.exploring.code_graph import GraphSnapshot
 from eddict.exploring.explorer import Explorer
 from eddict.exploring.uniform import Uniform
 from eddict.learning.network import Weights
@@ -65,7 +65,7 @@ class Evaluator(Stateful):
         self._actor = Actor(spec, policy, exploration, actor_seed, workers, truth=True, used=used)
 
     def evaluate(
-        self, weights: Weights, max_rounds: float = math.inf, graph: CodeGraph | None = None
+        self, weights: Weights, max_rounds: float = math.inf, snapshot: GraphSnapshot | None = None
     ) -> Evaluation:
         """Plays a fixed number of episodes in each environment; the first to end would be short.
 
@@ -83,9 +83,7 @@ class Evaluator(Stateful):
         while remaining.any() and rounds < max_rounds:
             rounds += 1
             live = remaining > 0
-            rollout = self._actor.play(
-                weights, restart, live, graph and GraphSnapshot(graph, weights)
-            )
+            rollout = self._actor.play(weights, restart, live, snapshot)
             if rollout.codes is not None:
                 options += self._options(rollout, rollout.codes)
             recorder.add(rollout)

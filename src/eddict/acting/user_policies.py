@@ -10,7 +10,7 @@ import numpy as np
 from eddict.acting.options import Exploration, OptionLoop, Plan
 from eddict.acting.policy import Policy, PolicyInput
 from eddict.envs.interface import Interface
-from eddict.exploring.code_graph import CodeGraph, GraphSnapshot
+from eddict.exploring.code_graph import GraphSnapshot
 from eddict.exploring.planner import Planner
 from eddict.learning.network import Weights
 
@@ -24,7 +24,7 @@ class AgentParts:
     policy: Policy
     weights: Weights
     interface: Interface
-    graph: CodeGraph | None = None
+    snapshot: GraphSnapshot | None = None
 
     def frames(self, obs: Any) -> tuple[tuple[int, ...], np.ndarray]:
         """The batch shape of some observations, and their [n, stack, ...] frames."""
@@ -123,9 +123,8 @@ class ExploringPolicy(UserPolicy):
         t = self._steps % self._policy.steps
         if t == 0:
             if self._seen and self._options.needs_codes:
-                seen, graph = np.vstack([*self._seen, frames]), self.parts.graph
-                snapshot = graph and GraphSnapshot(graph, self._weights)
-                self._options.end(self._plan, self._encode(seen)[None], frames, snapshot)
+                codes = self._encode(np.vstack([*self._seen, frames]))[None]
+                self._options.end(self._plan, codes, frames, self.parts.snapshot)
             self._plan: Plan = self._options.begin(_ALL & (self._steps == 0), _ALL)
             self._seen = []
         self._seen.append(frames)

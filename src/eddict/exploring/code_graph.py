@@ -7,6 +7,7 @@ import numpy as np
 from eddict.learning.network import Weights
 
 MAX_NODES = 16_384
+EXACT_DIM = 4  # in more dimensions, a search for the nearest node settles for a near one
 _APART = 1e6  # the distance between two contexts
 
 
@@ -55,7 +56,10 @@ class NodeFinder:
 
     def __call__(self, codes: np.ndarray, context_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """[N] distances and nodes, for [N, d] codes."""
-        distances, nodes = self._tree.query(np.column_stack([codes, _APART * context_of]))
+        slack = 2.0 * (codes.shape[1] > EXACT_DIM)
+        distances, nodes = self._tree.query(
+            np.column_stack([codes, _APART * context_of]), eps=slack
+        )
         return distances, nodes
 
 

@@ -67,7 +67,7 @@ class GraphBuilder(Stateful):
         Args:
             observations: [B, T + 1, stack, ...].
             valid: [B, T].
-            goal: gives the options' [B, d] goals from their first codes.
+            goal: gives the options' [B, d] goals from their [B, T + 1, d] codes.
         """
         rows, length, *shape = observations.shape
         codes = encode(observations.reshape(-1, *shape)).reshape(rows, length, -1)
@@ -76,20 +76,25 @@ class GraphBuilder(Stateful):
         self._set_scale(steps[valid])
         jumped = steps > self.graph.jump
         self._context.observe(inputs, codes, valid, jumped)
-        self.refresh(encode)
+        self.refresh(encode, inputs.reshape(-1, inputs.shape[-1]))
 
         paths = self._place(codes, inputs[..., self.graph.context_entries], observations)
         # A jump takes the goal with it.
         walked = np.cumsum(moves * ~jumped[..., None], axis=1) - moves * ~jumped[..., None]
-        ways = (goal(codes[:, 0]) - codes[:, 0])[:, None] - walked
+        ways = (goal(codes) - codes[:, 0])[:, None] - walked
         self._travel(paths, ways, valid, jumped)
         self._fit()
 
-    def refresh(self, encode: Encode) -> None:
-        """Moves the nodes to the codes that `encode` gives, and to the newest contexts."""
+    def refresh(self, encode: Encode, coming: np.ndarray | None = None) -> None:
+        """Moves the nodes to the codes that `encode` gives, and to the newest contexts.
+
+        Those leave room for the contexts of the `coming` [n, inputs] states.
+        """
         entries, inputs = self._context.entries(), context_inputs(self._observations)
-        while len((groups := row_groups(inputs[:, entries]))[0]) > MAX_CONTEXTS:
+        states = inputs if coming is None else np.vstack([inputs, coming])
+        while len(row_groups(states[:, entries])[0]) > MAX_CONTEXTS:
             entries = entries[: len(entries) * 3 // 4]
+        groups = row_groups(inputs[:, entries])
         graph = self.graph._replace(
             nodes=encode(self._observations),
             context_of=groups[1],
@@ -205,7 +210,7 @@ class GraphBuilder(Stateful):
         self.graph = self.graph._replace(radius=np.array(radius, np.float32))
 
     def _merge(self, side: np.ndarray) -> None:
-        """Of the nodes in each cell with this side, the oldest stands for all."""
+        """Of the nodes in each cell with this side, one stands for all."""
         graph = self.graph
         kept, node_of = cell_groups(
             graph.nodes - graph.nodes.min(0, initial=0), side, graph.context_of

@@ -141,6 +141,10 @@ class Method:
         """d if the method's skills are offsets in code space, and so have goals; otherwise 0."""
         return 0
 
+    def offsets_of(self, unroll: Unroll) -> Any:
+        """The [B, d] offsets of replayed options, if its record holds them."""
+        return None
+
     def goal(self, code: Any, offset: Any) -> Any:
         """Where an option that starts at `code` should end. All are [..., d], NumPy or JAX."""
         raise NotImplementedError(f"{type(self).__name__} has offsets, so it must define goal()")

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 
 from eddict.learning.learners.interface import Metrics
@@ -48,6 +49,10 @@ class LearnerState(NamedTuple):
     average: Weights  # recent `weights`, with the noise of single updates smoothed away
     optimiser: optax.OptState
     updates: jax.Array
+
+
+def is_finite(state: LearnerState | Weights) -> bool:
+    return all(np.isfinite(x).all() for x in jax.tree.leaves(state))
 
 
 def objective(

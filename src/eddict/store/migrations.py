@@ -34,7 +34,8 @@ ADDED: dict[str, object] = {
     **{"risk_penalty": 0.0, "code_inputs": "", "log_error": False, "frame_stack": 1},
     **{"time_limit": 0, "success_share": 0.0},
 }
-FIRST_DEFAULTS = {"explore": "frontier"}  # that have changed since 0.1.0, which recorded none
+# Defaults that have changed since 0.1.0, which recorded none.
+FIRST_DEFAULTS = {"explore": "frontier", "replay_size": 8192, "envs": 16}
 # Up to 0.3.0, `eddict` had the settings of `scout` too, and with a `survey` above 0 it was `scout`.
 _SCOUT_ONLY = {
     *("survey", "senses", "caution", "control_discount"),

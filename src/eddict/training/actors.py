@@ -36,7 +36,9 @@ class Experience(NamedTuple):
 
 class Actors(Stateful, ABC):
     @abstractmethod
-    def collect(self, parameters: Parameters, snapshot: GraphSnapshot | None) -> list[Experience]:
+    def collect(
+        self, parameters: Parameters, snapshot: GraphSnapshot | None = None
+    ) -> list[Experience]:
         """About one unroll for each of the run's environments."""
 
     @abstractmethod
@@ -70,7 +72,9 @@ class LocalActor(Actors):
         self._envs, self._read_room = np.arange(settings.envs)[rows], config.env.read_room
         self._actor.warm_up(parameters.weights)
 
-    def collect(self, parameters: Parameters, snapshot: GraphSnapshot | None) -> list[Experience]:
+    def collect(
+        self, parameters: Parameters, snapshot: GraphSnapshot | None = None
+    ) -> list[Experience]:
         rollout = self._actor.collect(parameters.weights, snapshot)
         unroll, lost, rooms = rollout.unroll, int(np.sum(rollout.lost)), np.zeros(0, int)
         if self._read_room:

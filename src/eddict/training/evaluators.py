@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from eddict.acting.evaluator import Evaluator
 from eddict.acting.skills import play_skills
-from eddict.exploring.code_graph import CodeGraph
+from eddict.exploring.code_graph import GraphSnapshot
 from eddict.exploring.uniform import Uniform
 from eddict.learning.network import Weights
 from eddict.seeds import Stream
@@ -21,7 +21,7 @@ class Request(NamedTuple):
     weights: Weights
     frames: int  # of training
     max_rounds: int
-    graph: CodeGraph | None = None
+    snapshot: GraphSnapshot | None = None
 
 
 class Result(NamedTuple):
@@ -61,7 +61,7 @@ class LocalEvaluator(PeriodicEvaluator):
             )
             if self._at_rest:
                 self._evaluator.restore(parse(self._at_rest))
-        result = self._evaluator.evaluate(request.weights, request.max_rounds, request.graph)
+        result = self._evaluator.evaluate(request.weights, request.max_rounds, request.snapshot)
         stream = Stream.SKILLS.of(config.run.seed, request.frames)
         paths = play_skills(config.env, config.policy, request.weights, stream, config.workers)
         result = replace(result, paths=paths, rounds=result.rounds + SKILL_ROUNDS * bool(paths))

@@ -33,8 +33,8 @@ class Monitor(Stateful):
         credit = int(ALLOWANCE * trainer.rounds) - self._rounds_spent
         if trainer.frames < self._next_frames or credit < self._rounds_wanted:
             return None
-        agent = trainer.agent()
-        return self._evaluator.evaluate(Request(agent.weights, trainer.frames, credit, agent.graph))
+        request = Request(trainer.weights, trainer.frames, credit, trainer.snapshot)
+        return self._evaluator.evaluate(request)
 
     def accept(self, result: Result) -> dict[str, Any]:
         """The result's part of a line of metrics."""

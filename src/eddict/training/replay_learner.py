@@ -12,7 +12,7 @@ from eddict.learning.network import Weights
 from eddict.learning.replay import Replay
 from eddict.learning.successes import Successes
 from eddict.learning.unroll import Unroll
-from eddict.learning.update import initialise, update
+from eddict.learning.update import initialise, is_finite, update
 from eddict.stateful import Stateful
 from eddict.training.config import Config
 from eddict.training.graph_keeper import GraphKeeper
@@ -64,7 +64,7 @@ class ReplayLearner(Stateful):
         return self._state.average
 
     def is_finite(self) -> bool:
-        return all(np.isfinite(x).all() for x in jax.tree.leaves(self._state))
+        return is_finite(self._state)
 
     def catch_up(self) -> list[dict[str, np.ndarray]]:
         """Makes the updates that the unrolls added so far have earned; returns their metrics."""

@@ -10,6 +10,7 @@ from eddict.agent import Agent
 from eddict.envs.spec import ROOMS
 from eddict.errors import RunError
 from eddict.exploring.code_graph import GraphSnapshot
+from eddict.learning.network import Weights
 from eddict.learning.replay import Replay
 from eddict.seeds import Stream
 from eddict.stateful import State, Stateful
@@ -58,6 +59,9 @@ class Trainer(Stateful):
             for c, s in zip(config.trained, streams, strict=False)
         ]
         self._own, self._guide = (*trained, None, None)[:2]
+        self._saved_snapshot = None
+        if isinstance(guide := config.guide, Agent) and guide.graph and config.explorer.needs_graph:
+            self._saved_snapshot = GraphSnapshot(guide.graph, guide.weights)
         self._thread = ThreadPoolExecutor(1, "learner")
         self._arrived: list[Experience] = []  # and not yet in replay
         self._parameters = self._fetch()
@@ -67,9 +71,20 @@ class Trainer(Stateful):
     def updates(self) -> int:
         return self._own.updates if self._own else 0
 
+    @property
+    def weights(self) -> Weights:
+        """Those of `agent()`."""
+        return self._own.average if self._own else {}
+
+    @property
+    def snapshot(self) -> GraphSnapshot | None:
+        """Of the graph that the explorer uses."""
+        player = self._guide or self._own
+        return player.keeper.snapshot if player and player.keeper else self._saved_snapshot
+
     def round(self) -> list[Metrics]:
         """Returns the metrics of each update made, and the weight lag of each arrival."""
-        snapshot = self._snapshot()
+        snapshot = self.snapshot
         learning = self._thread.submit(self._learn)
         try:
             arrived = self._actors.collect(self._parameters, snapshot)
@@ -144,12 +159,6 @@ class Trainer(Stateful):
         elif self._guide:
             weights = {**self._guide.weights, "guided": weights}
         return Parameters(weights, self.updates)
-
-    def _snapshot(self) -> GraphSnapshot | None:
-        if isinstance(guide := self._config.guide, Agent):
-            return guide.graph and GraphSnapshot(guide.graph, guide.weights)
-        player = self._guide or self._own
-        return player.keeper.snapshot if player and player.keeper else None
 
     def _agent(self, config: Config, learner: ReplayLearner | None, with_graph: bool) -> Agent:
         """It has a graph anyway if training keeps one, which then costs little."""

@@ -33,7 +33,7 @@ STRETCH_STEPS = 32
 _RESETS = range(STRETCH_STEPS, 7 * STRETCH_STEPS, STRETCH_STEPS)
 _HOLD = 8  # steps for each action, to get away from the start
 _SECONDS = 0.5  # after which no further stretch is begun
-_SELDOM, _OFTEN = 0.05, 0.2  # shares of steps on which an entry changes
+_SELDOM, _OFTEN = 0.05, 0.1  # shares of steps on which an entry changes
 _PHYSICS = ("mujoco", "dm_control", "Box2D", "ale_py")
 
 
@@ -129,9 +129,10 @@ def _stretches(play: Iterator[Transition], most: int, seconds: float) -> list[_S
 
 
 def _has_slow_entries(seen: list[_Stretch], observations: Observations) -> bool:
+    """By the first stretch alone, since the number of the others depends on the clock."""
     if not seen or len(observations.shape) > 1:
         return False
-    changes = np.mean([stretch.changes for stretch in seen], axis=0)
+    changes = seen[0].changes
     numbers = [c for entry, c in observations.columns.items() if not entry.categories]
     return bool(changes.min() < _SELDOM and any(changes[c].max() > _OFTEN for c in numbers))
 

@@ -47,6 +47,9 @@ class OffsetMethod(Method, ABC):
     @abstractmethod
     def goal(self, code: Any, offset: Any) -> Any: ...
 
+    def offsets_of(self, unroll: Unroll) -> Any:
+        return unroll.record[:, 0]
+
     def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
         offsets = draw_offsets(rng, n, self.code_dim, self.offsets)
         if self.offset_stretch > 1:

@@ -72,7 +72,9 @@ class ActorPool(Actors):
         while not any(actor.is_built for actor in self._actors.values()):
             self._serve(most=self._size)
 
-    def collect(self, parameters: Parameters, snapshot: GraphSnapshot | None) -> list[Experience]:
+    def collect(
+        self, parameters: Parameters, snapshot: GraphSnapshot | None = None
+    ) -> list[Experience]:
         self._post(parameters, snapshot)
         arrived: list[Experience] = []
         while len(arrived) < self._size and not self._is_stopping():
