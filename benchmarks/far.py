@@ -16,9 +16,9 @@ from eddict.training.configure import configure
 from eddict.training.trainer import Trainer
 
 SEEDS = (1, 2, 3)
-MAZES = {"pointmaze-giant": "300k", "antmaze-medium": "3M", "antmaze-large": "3M"}
+MAZES = {"pointmaze-giant": "200k", "antmaze-medium": "600k"}
 TRIES = 4  # of each of OGBench's five tasks
-TASK_STEPS, TASK_PERIOD = 3_000_000, 50_000
+TASK_STEPS, TASK_PERIOD = 1_650_000, 50_000
 
 
 def key_door() -> None:
@@ -59,12 +59,12 @@ def ogbench() -> None:
         row(maze, steps, spread(minutes, 0), spread(shares, 2))
 
 
-def steps_to_succeed(env: str, method: str, seed: int, most: int = TASK_STEPS) -> float:
+def steps_to_succeed(env: str, method: str, seed: int) -> float:
     """Until the task's own policy reaches the goal in 80% of 20 episodes. A guide's steps count."""
     config = configure({"env": env, "method": method, "seed": seed})
     evaluator = Evaluator(config.env, config.policy, np.random.SeedSequence(seed), 1, 20)
     with closing(Trainer(config, config.update.replay_size)) as trainer:
-        for steps in range(TASK_PERIOD, most + 1, TASK_PERIOD):
+        for steps in range(TASK_PERIOD, TASK_STEPS + 1, TASK_PERIOD):
             while trainer.frames < steps:
                 trainer.round()
             if evaluator.evaluate(trainer.agent().weights).figures()["return"] >= 0.8:

@@ -54,12 +54,12 @@ def cells_visited(policy, seed):
     return cells
 
 
-def test_the_frontier_explorer_goes_farther_than_uniform_offsets(maze_agent):
-    uniform, frontier = (
+def test_the_default_explorer_goes_farther_than_uniform_offsets(maze_agent):
+    uniform, default = (
         np.mean([len(cells_visited(maze_agent.explorer(seed, explore), seed)) for seed in range(4)])
         for explore in ("uniform", None)
     )
-    assert frontier > 1.5 * uniform
+    assert default > 1.5 * uniform
 
 
 def test_an_explorer_follows_its_seed(maze_agent):
