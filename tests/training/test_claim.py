@@ -73,7 +73,7 @@ def test_a_lock_keeps_others_out_only_while_its_holder_lives(run):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [('{"format": 3}', "needs a newer eddict"), ('{"form', "run.json")]
+    ("text", "message"), [('{"format": 99}', "needs a newer eddict"), ('{"form', "run.json")]
 )
 def test_a_newer_or_damaged_folder_is_refused(run, text, message):
     (run / "run.json").write_text(text)
