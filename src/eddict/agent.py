@@ -41,9 +41,7 @@ if TYPE_CHECKING:
 
 EPISODES = Setting("episodes", int, "whole episodes in the final evaluation", 1, 100_000)
 SEED = Setting("seed", int, "the source of all randomness", 0)
-_CHUNK = (
-    1024  # observations that are converted at once, so that memory does not grow with the input
-)
+_CHUNK = 1024  # observations converted at once, so that memory does not grow with the input
 _SKILLS = Setting("n", int, "how many skills to sample", 0, 10**7)
 _EPSILON = Setting("epsilon", float, "the chance of a random action", 0, 1)
 

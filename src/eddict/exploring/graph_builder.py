@@ -80,8 +80,8 @@ class GraphBuilder(Stateful):
 
         paths = self._place(codes, inputs[..., self.graph.context_entries], observations)
         # A jump takes the goal with it.
-        walked = np.cumsum(moves * ~jumped[..., None], axis=1) - moves * ~jumped[..., None]
-        ways = (goal(codes) - codes[:, 0])[:, None] - walked
+        walked = moves * ~jumped[..., None]
+        ways = (goal(codes) - codes[:, 0])[:, None] - (walked.cumsum(1) - walked)
         self._travel(paths, ways, valid, jumped)
         self._fit()
 
@@ -160,7 +160,8 @@ class GraphBuilder(Stateful):
 
         # A try ends when the agent leaves its node, or has lingered there to the option's end.
         last = valid & ~np.pad(valid[:, 1:], ((0, 0), (0, 1)))
-        lingered = leaves.cumsum(1)[:, -1:] == np.pad(leaves.cumsum(1), ((0, 0), (LINGERING, 0)))
+        left = leaves.cumsum(1)
+        lingered = left[:, -1:] == np.pad(left, ((0, 0), (LINGERING, 0)))
         ends = leaves | (last & lingered[:, : valid.shape[1]])
         # Whatever was tried just before a respawn, or an early end, has failed badly.
         respawns = jumped & (np.diff(graph.context_of[paths]) == 0)
