@@ -42,13 +42,15 @@ def test_it_gives_up_a_trip_that_gets_nowhere():
 @pytest.mark.slow
 @pytest.mark.usefixtures("_no_report", "_optimised", "_brief_steering")
 def test_it_opens_the_door_and_a_checkpoint_can_go_back_through_it(tmp_path):
-    agent = eddict.train("key_door", seed=11, frames="400k", eval_every=0, out=tmp_path, quiet=True)
+    settings = {"seed": 11, "frames": "400k", "eval_every": 0, "out": tmp_path, "quiet": True}
+    eddict.train("key_door", callback=lambda line: line["frames"] < 300_000, **settings)
+    earlier = eddict.load(RunFolder(tmp_path).saved_checkpoints()[-1])
+    agent = eddict.train("key_door", **settings)
     assert agent.summary["cumulative_rooms"] == 9
     assert sorted(agent.graph.context_entries) == [2, 3]  # the room and the key
     frontier = agent.evaluate(explore="frontier").figures()
     assert agent.summary["rooms"] > frontier["rooms"] + 1
 
-    earlier = eddict.load(RunFolder(tmp_path).saved_checkpoints()[0])
     assert earlier.frames < agent.frames
     env, goal, arrivals = eddict.make_env("key_door"), np.array([0, 0, 0.5, 1, -1, -1]), 0
     for seed in range(5):
