@@ -12,6 +12,7 @@ from eddict.envs.spec import Spaces
 from eddict.learning.normaliser import whiten
 from eddict.learning.position.keypoint import Keypoint
 from eddict.learning.position.pixels import CLOSE, PACE
+from eddict.learning.position.slow_map import SlowMap
 from eddict.learning.position.sparse_map import SparseMap
 from eddict.learning.unroll import Unroll
 
@@ -65,6 +66,35 @@ def test_a_sparse_map_finds_both_axes_and_counts_in_steps(seed):
     assert lowest_r2(position(frames), own) > 0.98
     steps = np.abs(np.diff(position(frames), axis=1)).max(-1)[np.diff(own, axis=1).any(-1)]
     assert np.median(steps) == pytest.approx(1, rel=0.2)
+
+
+def test_a_sparse_map_does_not_take_a_patrolling_enemy_that_the_policy_watches():
+    def play(rng):
+        """Half of the time y is stuck, and the actions that move it tell the enemy's heading."""
+        moves = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
+        actions = rng.integers(5, size=(32, 5)).repeat(4, axis=1)
+        heading, is_stuck = rng.choice([-1, 1], (32, 1)), rng.random((32, 1)) < 0.5
+        actions = np.where(is_stuck & (actions > 2), 3 + (heading < 0), actions)
+        steps = moves[actions] * np.dstack([np.ones_like(is_stuck), ~is_stuck])
+        steps = np.dstack([steps, heading.repeat(20, axis=1)])
+        frames = rng.integers(100, 130, (32, 1, 3)) + np.pad(
+            steps, [(0, 0), (1, 0), (0, 0)]
+        ).cumsum(1)
+        return frames.astype(np.uint8), actions, frames[..., :2]
+
+    position, frames, own = train(SparseMap(Spaces((3,), "uint8", 5), 2), play, 500)
+    assert lowest_r2(position(frames), own) > 0.98
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_slow_map_prefers_a_wide_range_to_a_heading_that_turns_more_steadily(seed):
+    def play(rng):
+        steps = rng.normal(size=(64, 1, 3)) * [0.33, 0.33, 0.4] + rng.normal(size=(64, 21, 3))
+        frames = rng.normal(size=(64, 1, 3)) * [200, 200, 3] + steps.cumsum(1)
+        return frames.astype(np.float32), np.zeros((64, 20), int), frames[..., :2]
+
+    position, frames, own = train(SlowMap(Spaces((3,), "float32", 5), 2), play, 500, seed)
+    assert lowest_r2(position(frames), own) > 0.98
 
 
 def test_a_sparse_map_does_not_care_about_units():

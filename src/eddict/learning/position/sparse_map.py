@@ -24,6 +24,7 @@ SPARSITY = 10.0
 OVERLAP = 80.0  # weighs the covariance of two axes' steps, so that they find different things
 RANGE_COST = 0.03  # for each step in an entry's deviation
 DRIFT_COST = 10.0  # of an entry that only ever counts one way
+INERTIA_COST = 10.0  # of an entry that goes on as it began, whatever the option
 PROBE_WEIGHT = 3.0
 JUMP_DEVIATIONS = 0.3  # a smaller change of an entry is never a jump
 NEAR = 12.0  # between two bytes
@@ -65,24 +66,27 @@ class SparseMap(LinearMap):
         targets = whiten(embedded) / (self.dim + 2) ** 0.5  # an offset's variance
 
         inverse_loss = jnp.sum((targets - travel @ weights) ** 2, axis=-1).mean()
-        inverse_loss += PROBE_WEIGHT * self._probe_loss(travel, targets, unroll.steps)
+        costs = self._costs() + INERTIA_COST * _inertia(changes) ** 4
+        inverse_loss += PROBE_WEIGHT * self._probe_loss(travel, targets, costs, unroll.steps)
 
         products = jnp.einsum("bti,btj->ij", steps, steps) / len(steps)
-        sparsity = unroll.steps * jnp.sum((self._costs() @ abs(weights)) ** 2)
+        sparsity = unroll.steps * jnp.sum((costs @ abs(weights)) ** 2)
         # Only a high correlation counts. A chance one would cost a faint axis all that it earns.
         squared = products**2 / (jnp.outer(products.diagonal(), products.diagonal()) + 1e-30)
         overlap = jnp.triu(abs(products) * jax.lax.stop_gradient(squared), 1).sum()
         penalty = SLOWNESS * products.trace() + SPARSITY * sparsity + OVERLAP * overlap
         return Fit(first, first + travel @ weights, inverse_loss, penalty)
 
-    def _probe_loss(self, travel: jax.Array, targets: jax.Array, steps: int) -> jax.Array:
+    def _probe_loss(
+        self, travel: jax.Array, targets: jax.Array, costs: jax.Array, steps: int
+    ) -> jax.Array:
         """The map's loss, less a constant, summed over maps of one entry each.
 
         It turns the embedding towards the actions' largest effects. Otherwise that would settle
         on the first entries that the map happened to take.
         """
         probe = 0.1 * self.probe
-        curvature = jnp.mean(travel**2, 0) + steps * (SLOWNESS + SPARSITY * self._costs() ** 2)
+        curvature = jnp.mean(travel**2, 0) + steps * (SLOWNESS + SPARSITY * costs**2)
         return jnp.sum(curvature @ probe**2) - 2 * jnp.sum(travel @ probe * targets, 1).mean()
 
     @property
@@ -118,3 +122,14 @@ class SparseMap(LinearMap):
         self._track(self.step_variance, jnp.mean(changes**2, (0, 1)) + 1e-3 * usual**2)
         self._track(self.rise_and_fall, nn.relu(jnp.stack([changes, -changes])).mean((1, 2)))
         return changes, jumps
+
+
+def _inertia(changes: jax.Array) -> jax.Array:
+    """[B, T, entries] changes -> [entries]: the cosine of an unroll's first steps with the rest.
+
+    A policy that dodges an enemy on patrol acts by where that is going, so the inverse model
+    would take the enemy for the agent.
+    """
+    early, late = changes[:, :2].sum(1), changes[:, 2:].sum(1)
+    norms = jnp.linalg.norm(early, axis=0) * jnp.linalg.norm(late, axis=0)
+    return jnp.sum(early * late, axis=0) / (norms + TINY)
