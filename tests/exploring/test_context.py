@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from eddict.exploring.context import MAX_INPUTS, ContextLearner, context_inputs
+from eddict.exploring.context import MAX_INPUTS, ContextLearner, context_inputs, settled
 
 
 def history(seed):
@@ -25,6 +25,7 @@ def history(seed):
         "clock": t // 60,
         "night": t // 100 % 2,
         "noise": (rng.random(x.shape) < 0.01).cumsum(1) % 2,
+        "side": y > 0.3,
         "constant": 0 * x,
     }
     return entries, np.stack([x, y], axis=-1)
@@ -37,7 +38,7 @@ def test_it_takes_the_room_and_the_key_and_no_score_lives_or_clock(seed):
     learner = ContextLearner(len(entries), 2)
     inputs, codes = (x.reshape(-1, 20, x.shape[-1]) for x in (inputs, codes))
     jumped = np.linalg.norm(np.diff(codes, axis=1), axis=-1) > 0.5
-    learner.observe(inputs, codes, np.ones_like(jumped), jumped)
+    learner.observe(inputs, codes, np.ones_like(jumped), jumped, episodes=40)
     assert [[*entries][i] for i in learner.entries()] == ["key", "room"]
 
 
@@ -47,8 +48,28 @@ def test_a_count_that_goes_with_a_jump_is_a_level_if_it_rises(change, is_context
     codes = rng.uniform(0, 2, (50, 21, 2))
     codes[:, 10], jumped = 0, np.tile(np.arange(20) == 10, (50, 1))
     counts = rng.integers(5, size=(50, 1)) + change * (np.arange(21) > 10)
-    learner.observe(counts[..., None], codes, np.ones_like(jumped), jumped)
+    learner.observe(counts[..., None], codes, np.ones_like(jumped), jumped, episodes=50)
     assert len(learner.entries()) == is_context
+
+
+def test_what_a_room_shows_only_from_inside_is_barred():
+    rng, learner = np.random.default_rng(0), ContextLearner(2, 2)
+    codes = rng.uniform(0, 2, (100, 21, 2))
+    codes[:, 10], codes[:, 11], is_inside = (2, 1), (0, 1), np.arange(21) > 10
+    enemies = is_inside * rng.integers(2, size=(100, 1))
+    inputs = np.stack(np.broadcast_arrays(is_inside, enemies), axis=-1).astype(np.float32)
+    jumped = np.tile(np.arange(20) == 10, (100, 1))
+    learner.observe(inputs, codes, np.ones_like(jumped), jumped, episodes=100)
+    assert learner.entries().tolist() == [0]
+
+
+def test_a_state_between_two_rooms_is_taken_for_the_last_in_the_first():
+    room = np.array([[1, 1, 1, 1, 1, 2, 2, 2, 2], [1, 2, 2, 2, 2, 2, 2, 2, 3]])[..., None]
+    jumped = np.array([np.arange(8) == 3, np.zeros(8, bool)])
+    assert settled(room, jumped).tolist() == [
+        [0, 1, 2, 3, 3, 5, 6, 7, 8],
+        [1, 1, 2, 3, 4, 5, 6, 7, 7],
+    ]
 
 
 def test_it_reads_a_sample_of_the_newest_image():

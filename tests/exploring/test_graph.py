@@ -4,7 +4,7 @@ from trails import build, walk
 
 import eddict
 from eddict.envs.jax.key_door import ROOM, read_place
-from eddict.exploring.graph import Graph
+from eddict.exploring.graph import PATIENCE, Graph
 from eddict.methods.eddict import Eddict
 from eddict.store.folder import RunFolder
 
@@ -36,7 +36,7 @@ def test_it_travels_round_a_corner_to_where_training_has_seldom_been():
 
 def test_it_gives_up_a_trip_that_gets_nowhere():
     graph = build(*[RARE[:3]] * 30, RARE).graph
-    assert ends_of_trips(graph, can_move=False)[1].max() == 3
+    assert ends_of_trips(graph, can_move=False)[1].max() == PATIENCE
 
 
 @pytest.mark.slow

@@ -82,7 +82,7 @@ class OptionLoop(Stateful):
 
     def begin(self, restart: np.ndarray, live: np.ndarray) -> Plan:
         rng, explorer, n = self._rng, self._explorer, len(live)
-        random = self._random_actions.draw(self._policy.steps, restart)
+        is_random, random_action = self._random_actions.draw(self._policy.steps, restart)
         explorer.reset(restart)
         steered = np.full(n, explorer.steers)
         if explorer.steers and np.all(self._shares == 1):
@@ -94,6 +94,7 @@ class OptionLoop(Stateful):
                 skills[steered] = explorer.choose(rng, np.flatnonzero(steered))
         noise, handed_over = self._policy.sample(rng, self._epsilons)
         committed = steered & explorer.committed
+        random = is_random & ~committed[:, None], random_action  # one slip would end a long trip
         return Plan(restart, live, skills, *random, noise, steered, handed_over, committed)
 
     def end(

@@ -13,9 +13,10 @@ DRAWS = 16  # sets of routes that the environments share, each with noise of its
 REGION = 6.5  # in radii: the side of the cells over which visits are averaged
 RARITY = 2.0  # a region's chance of being chosen goes as its visits to minus this power
 RARER = 3.0  # within a context, a trip must lead to this many times fewer visits
-DETOUR = 250.0  # the cost of a route that divides that chance by e
-PATIENCE = 3  # options without progress, after which a trip is given up
-EXPLORING = 4  # options between two trips
+DETOUR = 1000.0  # the cost of a route that divides that chance by e
+PATIENCE = 4  # options without progress, after which a trip is given up
+EXPLORING = 6  # options after a trip
+LEEWAY = 0.75, 1.3  # of a leg, and its growth at each option without progress
 MAX_REACH = 3.0
 _NOISE = np.random.default_rng(0).gumbel(size=65_537)
 
@@ -65,7 +66,7 @@ class Graph(Frontier):
         distances, nodes = self._router.locate(codes, frames)
         context = row_hashes(context_inputs(frames)[:, graph.context_entries])
         self._crossed, self._context = context != self._context, context
-        self._wait = np.maximum(self._wait - 1, 0)
+        self._wait = np.maximum(self._wait - 1, 0) * ~self._crossed  # it may have wandered back
         # It has no route from a place that is new, and no need of one.
         self._rest(np.flatnonzero((distances > 3 * graph.radius) & ~self.committed), 1)
         ready = self._wait == 0
@@ -82,25 +83,37 @@ class Graph(Frontier):
     ) -> None:
         """Sets the next leg of these environments, or ends their trips."""
         graph, reach = router.graph, min(LENGTH * self.method.longest_offset, MAX_REACH)
-        offsets, paths = router.legs(routes, nodes, reach)
-        self._offsets[rows] = graph.nodes[nodes] + offsets - self.method.goal(codes, 0 * codes)
         ends, costs, is_idle = routes.ends[nodes], routes.costs[nodes], ~self.committed[rows]
         is_like_here = graph.context_of[ends] == graph.context_of[nodes]
         is_like_here &= RARER * self._visits_near[ends] > self._visits_near[nodes]
         gains = is_idle | (graph.ids[ends] != self._end[rows]) | (costs < self._best[rows])
         self._stalls[rows] = (self._stalls[rows] + 1) * ~gains
         self._end[rows], self._best[rows[gains]] = graph.ids[ends], costs[gains]
+        offsets, paths = router.legs(
+            routes, nodes, reach, LEEWAY[0] * LEEWAY[1] ** self._stalls[rows]
+        )
+        self._offsets[rows] = graph.nodes[nodes] + offsets - self.method.goal(codes, 0 * codes)
         has_arrived = routes.edges[paths[:, 2]] < 0
         has_arrived &= np.ptp(graph.context_of[paths], axis=1) == 0
-        is_over = has_arrived | (is_idle & is_like_here) | (self._stalls[rows] >= PATIENCE)
-        self._rest(rows[is_over], EXPLORING)
+        self._rest(rows[has_arrived | is_idle & is_like_here], EXPLORING)
+        self._rest(
+            rows[self._stalls[rows] >= PATIENCE], 1
+        )  # it has lives to lose, and nothing new here
 
     def _rest(self, rows: np.ndarray, options: int) -> None:
         self.committed[rows], self._wait[rows] = False, np.maximum(self._wait[rows], options)
 
 
 def _visits_near(graph: CodeGraph) -> np.ndarray:
-    """[n]: 1 + the mean visits in each node's region, since a lone rare node is no frontier."""
-    region = cell_groups(graph.nodes, REGION * graph.radius, graph.context_of)[1]
+    """[n]: 1 + the mean visits in each node's region, since a lone rare node is no frontier.
+
+    A known room with a new item is less new than a new room. So this is a geometric mean with the
+    region's visits in all contexts of that room, which is the entry with the most values.
+    """
+    side = REGION * graph.radius
+    firsts, region = cell_groups(graph.nodes, side, graph.context_of)
     visits = np.bincount(region, graph.visits) / np.bincount(region)
-    return 1 + visits[region]
+    columns = (np.unique(values, return_inverse=True)[1] for values in graph.contexts.T)
+    room = max(columns, key=np.max, default=np.zeros(1, int))[graph.context_of[firsts]]
+    shared = cell_groups(graph.nodes[firsts], side, room)[1]
+    return np.asarray(np.sqrt((1 + visits) * (1 + np.bincount(shared, visits)[shared]))[region])

@@ -12,7 +12,7 @@ import numpy as np
 
 from eddict.envs.spec import Spaces
 from eddict.exploring.code_graph import MAX_NODES, CodeGraph, NodeFinder, unit
-from eddict.exploring.context import ContextLearner, context_inputs
+from eddict.exploring.context import ContextLearner, context_inputs, settled
 from eddict.exploring.grid import cell_groups, row_groups
 from eddict.stateful import State, Stateful
 
@@ -26,7 +26,7 @@ RADII = (0.04, 0.12)  # its limits, while there is room for nodes
 JUMP_STEPS, JUMP_RADII = 4.0, 3.0  # a step that is longer than both is a jump
 ALIGNED = 0.7  # the cosine within which an option heads along an edge
 LINGERING = 6  # steps at a node, after which not leaving it is a failure
-MISHAP_STEPS, MISHAP_WEIGHT = 6, 20.0
+MISHAP_STEPS, MISHAP_WEIGHT = 6, 5.0
 MEMORY = 64.0  # the tries that an edge remembers, since the policy improves
 
 Encode = Callable[[np.ndarray], np.ndarray]  # [n, stack, ...] observations -> [n, d] codes
@@ -61,6 +61,7 @@ class GraphBuilder(Stateful):
         observations: np.ndarray,
         valid: np.ndarray,
         goal: Callable[[np.ndarray], np.ndarray],
+        episodes: int = 1,
     ) -> None:
         """Takes in B options, and leaves the graph in the codes that `encode` gives.
 
@@ -68,6 +69,7 @@ class GraphBuilder(Stateful):
             observations: [B, T + 1, stack, ...].
             valid: [B, T].
             goal: gives the options' [B, d] goals from their [B, T + 1, d] codes.
+            episodes: how many begin among them.
         """
         rows, length, *shape = observations.shape
         codes = encode(observations.reshape(-1, *shape)).reshape(rows, length, -1)
@@ -75,10 +77,12 @@ class GraphBuilder(Stateful):
         steps = np.linalg.norm(moves, axis=-1)
         self._set_scale(steps[valid])
         jumped = steps > self.graph.jump
-        self._context.observe(inputs, codes, valid, jumped)
+        self._context.observe(inputs, codes, valid, jumped, episodes)
         self.refresh(encode, inputs.reshape(-1, inputs.shape[-1]))
 
-        paths = self._place(codes, inputs[..., self.graph.context_entries], observations)
+        values = inputs[..., self.graph.context_entries]
+        held = np.c_[:rows], settled(values, jumped)
+        paths = self._place(codes[held], values[held], observations[held])
         # A jump takes the goal with it.
         walked = moves * ~jumped[..., None]
         ways = (goal(codes) - codes[:, 0])[:, None] - (walked.cumsum(1) - walked)
@@ -94,6 +98,7 @@ class GraphBuilder(Stateful):
         states = inputs if coming is None else np.vstack([inputs, coming])
         while len(row_groups(states[:, entries])[0]) > MAX_CONTEXTS:
             entries = entries[: len(entries) * 3 // 4]
+        entries = np.sort(entries)
         groups = row_groups(inputs[:, entries])
         graph = self.graph._replace(
             nodes=encode(self._observations),
@@ -162,7 +167,7 @@ class GraphBuilder(Stateful):
         last = valid & ~np.pad(valid[:, 1:], ((0, 0), (0, 1)))
         left = leaves.cumsum(1)
         lingered = left[:, -1:] == np.pad(left, ((0, 0), (LINGERING, 0)))
-        ends = leaves | (last & lingered[:, : valid.shape[1]])
+        ends = leaves | last & (lingered[:, : valid.shape[1]] | ~valid[:, -1:])
         # Whatever was tried just before a respawn, or an early end, has failed badly.
         respawns = jumped & (np.diff(graph.context_of[paths]) == 0)
         mishaps = np.pad((respawns | last & ~valid[:, -1:]).cumsum(1), ((0, 0), (1, 0)))
@@ -194,7 +199,8 @@ class GraphBuilder(Stateful):
 
     def _set_scale(self, steps: np.ndarray) -> None:
         """By the lengths of the code's steps. Grown nodes shrink only once they are few."""
-        usual = float(np.median(steps[steps >= steps.mean() / 2]))
+        moving = np.minimum(steps, np.quantile(steps, 0.9)).mean() / 2  # which no jump raises
+        usual = float(np.median(steps[steps >= moving]))
         radius = float(np.clip(RADIUS_STEPS * usual, *RADII))
         jump = max(JUMP_STEPS * usual, JUMP_RADII * radius)
         self.graph = self.graph._replace(jump=np.array(jump, np.float32))

@@ -1,16 +1,17 @@
 """The cheapest routes over a graph, and the straight legs in which options follow them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eddict.exploring.code_graph import CodeGraph, NodeFinder, unit
 from eddict.exploring.context import context_inputs
 
-PRIOR = 0.2  # successes that an edge is credited with, beside one failure
+PRIOR = 0.1  # successes that an edge is credited with, beside one failure
 RESPAWN = 150.0  # the length of a jump within a context, which is most often a death
 HOPS = 24  # the most edges in a leg
 SLACK = 1.2  # how far a leg may stray from its route, in radii
+SHORTEST = 2.0  # a leg may be this many times its slack however its route bends
 
 
 class Routes(NamedTuple):
@@ -60,10 +61,11 @@ class Router:
         return Routes(totals - np.nan_to_num(end_costs[last], posinf=0), last, edges)
 
     def legs(
-        self, routes: Routes, nodes: np.ndarray, reach: float
+        self, routes: Routes, nodes: np.ndarray, reach: float, leeway: Any = 1.0
     ) -> tuple[np.ndarray, np.ndarray]:
         """From [N] nodes, as far along their routes as these run straight and within `reach`.
 
+        Each has its slack multiplied by the [N] `leeway`.
         Returns the [N, d] offsets from the nodes' codes, and the [N, HOPS + 1] nodes on the way,
         of which the last is repeated.
         """
@@ -84,7 +86,9 @@ class Router:
         products = points @ points.swapaxes(1, 2)  # [N, the leg's end, a point on the way]
         along = np.clip(products / (squared[..., None] + 1e-12), 0, 1)
         strays = np.tril(squared[:, None] - 2 * along * products + along**2 * squared[..., None])
-        fits = (strays.max(-1) <= (SLACK * graph.radius) ** 2) & (squared <= reach**2)
+        slack = SLACK * graph.radius * np.reshape(leeway, (-1, 1))
+        is_short = np.pad(squared[:, :-1], ((0, 0), (1, 0))) < (SHORTEST * slack) ** 2
+        fits = (is_short | (strays.max(-1) <= slack**2)) & (squared <= reach**2)
         hops = 1 + np.cumprod(fits[:, 1:] & goes_on[:, 1:, 0], axis=1).sum(1, keepdims=True)
         paths = np.take_along_axis(paths, np.minimum(np.arange(HOPS + 1), hops), axis=1)
         return points[np.arange(len(nodes)), hops[:, 0] - 1], paths

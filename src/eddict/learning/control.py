@@ -45,10 +45,14 @@ class Prediction(NamedTuple):
         return jnp.clip((0.6 - jax.nn.sigmoid(self.mobility.max(-1))) / 0.4, 0, 1)
 
     @property
+    def value(self) -> jax.Array:
+        """[...]: C of the safest action."""
+        return jax.nn.sigmoid(self.control.max(-1))
+
+    @property
     def risk(self) -> jax.Array:
         """[..., A]: the control that each action gives up, compared with the safest."""
-        value = jax.nn.sigmoid(self.control)
-        loss = value.max(-1, keepdims=True) - value
+        loss = self.value[..., None] - jax.nn.sigmoid(self.control)
         return loss**2 / (loss + NOISE)
 
     def control_loss(self, unroll: Unroll, worth: jax.Array | float, discount: float) -> jax.Array:

@@ -12,6 +12,7 @@ import jax
 import numpy as np
 
 from eddict.envs.spec import Spaces
+from eddict.learning.control import Prediction
 from eddict.learning.parts import Parts
 from eddict.learning.position.estimator import PositionEstimator
 from eddict.learning.unroll import Unroll
@@ -120,6 +121,10 @@ class Method:
 
     def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array | None:
         """The [B, S, d] codes of S consecutive observations, if the method learns a map."""
+        return None
+
+    def predict(self, heads: Heads, frames: jax.Array, features: jax.Array) -> Prediction | None:
+        """For the same observations, if it learns a value of control of its own."""
         return None
 
     def step_reward(self, heads: Heads, unroll: Unroll, features: jax.Array) -> jax.Array:

@@ -7,6 +7,7 @@ import jax
 import numpy as np
 
 from eddict.envs.spec import Spaces
+from eddict.learning.control import Prediction
 from eddict.learning.learners.interface import Learner
 from eddict.learning.method import Method
 from eddict.learning.normaliser import Normaliser
@@ -65,6 +66,12 @@ class Network(nn.Module):
         """Frames as for `embed` -> [B, S, d] codes, if the method has any."""
         features = self.embed(frames)
         return self.method.encode(self.heads, features.frames, features.method)
+
+    def predict(self, frames: jax.Array) -> Prediction | None:
+        """Frames as for `embed` -> what either part has learned about keeping control."""
+        features = self.embed(frames)
+        own = self.method.predict(self.heads, features.frames, features.method)
+        return own or self.learner.predict(self, features.learner)
 
     def as_method_sees(self, unroll: Unroll, features: Features) -> Unroll:
         """With the frames and the kind of actions that the method asks for."""

@@ -32,7 +32,7 @@ ADDED: dict[str, object] = {
     **{"predictor": "dense", "inverse_share": 0.5, "squared_miss": True, "hindsight": 0.0},
     **{"lasting_goal": False, "offset_stretch": 1.0, "skill_persistence": 0.0, "max_stalls": 0},
     **{"risk_penalty": 0.0, "code_inputs": "", "log_error": False, "frame_stack": 1},
-    **{"time_limit": 0, "success_share": 0.0},
+    **{"time_limit": 0, "success_share": 0.0, "holds": 5},
 }
 # Defaults that have changed since 0.1.0, which recorded none.
 FIRST_DEFAULTS = {"explore": "frontier", "replay_size": 8192, "envs": 16}

@@ -49,7 +49,8 @@ def configure(
         chosen = replace(chosen, learner=_usual_learner(given, spec, earlier, saved_guide))
     given["learner"] = chosen.learner
     spec = _as_read(spec, given)
-    defaults = _defaults(chosen, spec, kinds, earlier) | {"subject": subject}
+    defaults = _defaults(chosen, spec, kinds, earlier, given.get("explore"))
+    defaults |= {"subject": subject}
     # The preset's budget must not cut a timed run short.
     values = defaults | ({"frames": 0} if chosen.minutes else {}) | given
     if read(NetworkSettings, values).precision == "auto":
@@ -119,11 +120,15 @@ def _as_read(spec: EnvSpec, given: Mapping[str, Any]) -> EnvSpec:
 
 
 def _defaults(
-    run: RunSettings, spec: EnvSpec, kinds: list[type[Method]], earlier: Mapping[str, Any]
+    run: RunSettings,
+    spec: EnvSpec,
+    kinds: list[type[Method]],
+    earlier: Mapping[str, Any],
+    explore: object,
 ) -> dict[str, Any]:
     if earlier:
         return {name: value for name, value in earlier.items() if name not in MACHINE_SETTINGS}
-    values: dict[str, Any] = presets.defaults(run.preset, run.learner, spec, kinds)
+    values: dict[str, Any] = presets.defaults(run.preset, run.learner, spec, kinds, explore)
     values["envs"] = max(read(ActorSettings, values).envs, run.actors)
     values["precision"] = "bfloat16" if machine.has_accelerator() else "float32"
     return values | {"learner": run.learner}

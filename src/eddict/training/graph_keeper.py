@@ -9,6 +9,7 @@ import numpy as np
 
 from eddict.exploring.code_graph import CodeGraph, GraphSnapshot
 from eddict.exploring.graph_builder import GraphBuilder
+from eddict.learning.doom import until_doomed
 from eddict.learning.method import Method
 from eddict.learning.network import Weights
 from eddict.learning.replay import Replay, unroll_bytes
@@ -72,9 +73,11 @@ class GraphKeeper(Stateful):
             builder.refresh(encode)
         for start in range(0, count, size):
             unroll = jax.device_get(replay.rows(rows[start : start + size]))
+            episodes = int(unroll.first.sum())
+            unroll = until_doomed(self._config.policy.network, weights, unroll)
             windows = np.lib.stride_tricks.sliding_window_view(unroll.frames, spaces.stack, axis=1)
             goal = functools.partial(_goals, method, unroll)
-            builder.add(encode, np.moveaxis(windows, -1, 2), unroll.valid, goal)
+            builder.add(encode, np.moveaxis(windows, -1, 2), unroll.valid, goal, episodes)
 
     def _sample_states(self) -> np.ndarray | None:
         env, replay = self._config.env, self._replay

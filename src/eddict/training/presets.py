@@ -97,7 +97,9 @@ PAPER: Values = {
 PAPER_PIXELS: Values = {"torso": "impala", "shared_torso": True}
 
 
-def defaults(preset: str, learner: str, spec: EnvSpec, kinds: list[type[Method]]) -> Values:
+def defaults(
+    preset: str, learner: str, spec: EnvSpec, kinds: list[type[Method]], explore: object = None
+) -> Values:
     """A preset's values on this environment, for a method and then its guide."""
     family, obs = spec.family, spec.settings.obs
     values = BUDGETS[family] | {"option_steps": spec.option_steps}
@@ -116,6 +118,8 @@ def defaults(preset: str, learner: str, spec: EnvSpec, kinds: list[type[Method]]
     facts = {preset, learner, family, obs}
     if spec.spaces.frame_size >= WIDE and not all(shared for _, shared in spec.spaces.blocks):
         facts.add("wide")
+    if explore == "graph":  # asked for by name
+        facts.add("graph")
     if spec.has_slow_entries:
         facts.add("slow_entries")
     for kind in reversed(kinds):

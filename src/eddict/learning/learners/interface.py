@@ -9,6 +9,7 @@ import jax
 import numpy as np
 
 from eddict.envs.spec import Spaces
+from eddict.learning.control import Prediction
 from eddict.learning.method import Intent, Lesson
 from eddict.learning.unroll import Unroll
 from eddict.settings import setting
@@ -38,6 +39,10 @@ class Learner(ABC):
     def features(self, net: "Network", frames: jax.Array, torso: jax.Array) -> jax.Array:
         """[B, S, F]: what its layers see of observed `frames`, given the torso's output."""
         return torso
+
+    def predict(self, net: "Network", features: jax.Array) -> Prediction | None:
+        """For [..., F] features, if it learns the value of control."""
+        return None
 
     @abstractmethod
     def noise(

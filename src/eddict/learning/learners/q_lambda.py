@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from eddict.envs.spec import Spaces
-from eddict.learning.control import Control
+from eddict.learning.control import Control, Prediction
 from eddict.learning.learners.interface import Learner, Metrics
 from eddict.learning.method import Intent, Lesson
 from eddict.learning.parts import Head
@@ -52,6 +52,9 @@ class QLambda(Learner):
         if not net.control:
             return torso
         return jnp.concatenate([torso, net.control.sense(_position(net), frames)], axis=-1)
+
+    def predict(self, net: "Network", features: jax.Array) -> Prediction | None:
+        return net.control(features) if net.control else None
 
     def q_values(self, net: "Network", features: jax.Array, condition: jax.Array) -> jax.Array:
         """[..., F] and [..., C] -> [..., actions]."""

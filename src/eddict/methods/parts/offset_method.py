@@ -16,6 +16,14 @@ from eddict.settings import setting
 STEP = 0.03  # about how far a code moves in one step
 LASTING_SCALE = 0.025  # of the rewards, since a lasting goal adds up so many more of them
 AT_GOAL = 3.0  # steps from a lasting goal, at which the reward for staying there is halved
+# For presets: the settings under which Q steers best.
+STEERING: dict[str, object] = {
+    "squared_miss": False,
+    "hindsight": 0.3,
+    "option_discount_rate": 0.07,
+    "reward_scale": 0.3,
+    "trace_decay": 0.5,
+}
 
 
 def masked_mean(values: jax.Array, where: jax.Array) -> jax.Array:

@@ -16,20 +16,13 @@ from eddict.learning.position.keypoint import Keypoint
 from eddict.learning.position.slow_map import SlowMap
 from eddict.learning.position.sparse_map import SparseMap
 from eddict.learning.unroll import Unroll
-from eddict.methods.parts.offset_method import OffsetMethod, masked_mean
+from eddict.methods.parts.offset_method import STEERING, OffsetMethod, masked_mean
 from eddict.settings import setting
 
 SMALL_CHANGE = 0.1  # the slowness penalty is quadratic up to this change of code, then linear
 SLOW_STRIDE = 0.045  # one option goes about 1, however fast the body has become
 ESTIMATORS = {"sparse": SparseMap, "slow": SlowMap, "keypoint": Keypoint}
-_STEERING: dict[str, object] = {
-    "squared_miss": False,
-    "hindsight": 0.3,
-    "option_discount_rate": 0.07,
-    "reward_scale": 0.3,
-    "trace_decay": 0.5,
-}
-_SPARSE = {**_STEERING, "predictor": "sparse", "slowness": 1.0, "centring": 0}
+_SPARSE = {**STEERING, "predictor": "sparse", "slowness": 1.0, "centring": 0}
 
 
 class ScaledPosition(nn.Module):
@@ -71,7 +64,7 @@ class PredictorMethod(OffsetMethod):
     presets = {
         "paper": {"relative_goal": False, "dense_reward": False},
         "fast world": {"slowness": 0.5, "option_discount_rate": 0.1},
-        "fast atari": {**_STEERING, "slowness": 10.0},
+        "fast atari": {**STEERING, "slowness": 10.0},
         "fast atari ram": {"predictor": "sparse"},
         "fast atari pixels": {"predictor": "keypoint"},
         "fast gymnasium": {"slowness": 6.0, "centring": 0.02},

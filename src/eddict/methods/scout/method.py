@@ -18,7 +18,7 @@ from eddict.learning.method import Heads, Intent, Lesson, Step
 from eddict.learning.parts import Parts
 from eddict.learning.position.pixels import CLOSE
 from eddict.learning.unroll import Unroll
-from eddict.methods.parts.offset_method import OffsetMethod
+from eddict.methods.parts.offset_method import STEERING, OffsetMethod
 from eddict.methods.scout.avatar import Avatar
 from eddict.methods.scout.axes import Axes
 from eddict.methods.scout.dynamics import DynamicsHeads
@@ -27,7 +27,6 @@ from eddict.methods.scout.estimator import STRIDE, CountingEstimator
 from eddict.methods.scout.lifelong_counts import LifelongCounts
 from eddict.settings import setting
 
-HOLDS = 5  # random actions in each unroll of the warm-up
 OTHERS = 32  # bytes that `egocentric` watches
 PROGRESS_SCALE = 3.0  # lifts a step's progress above Q's noise
 GOAL_RISK_SHARE = 0.1  # the share of `risk_weight` in an option that has a goal to meet
@@ -46,6 +45,7 @@ class Scout(OffsetMethod):
     """An action maximises Q plus hand-made terms for risk, novelty and momentum."""
 
     warm_up: int = setting(4_000, "replayed unrolls of random play that choose the code", 1)
+    holds: int = setting(5, low=1, high=1000)  # held random actions in each unroll
     egocentric: bool = setting(False, "its heads also see the world from the agent's place")
     risk_weight: float = setting(600.0, "weight of an action's risk to control", 0)
     control_discount: float = setting(0.97, "γ of the value of control", 0, 0.999)
@@ -72,6 +72,18 @@ class Scout(OffsetMethod):
             "frontier_share": 0.7,
         },
         "fast atari ram": {"warm_up": 8_000, "batch_size": 32, "replay_ratio": 3},
+        # Trips need short legs, and a policy that steers well and dares to pass an enemy.
+        "fast atari ram graph": {
+            **STEERING,
+            "reward_scale": 0.1,
+            "risk_weight": 300.0,
+            "option_steps": 10,
+            "holds": 2,
+            "warm_up": 40_000,
+            "batch_size": 64,
+            "replay_ratio": 10,
+            "replay_size": 65_536,
+        },
         "fast atari pixels": {"warm_up": 5_000, "replay_ratio": 2, "replay_size": 16_384},
     }
 
@@ -100,6 +112,9 @@ class Scout(OffsetMethod):
     def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array:
         return heads["axes"](frames)
 
+    def predict(self, heads: Heads, frames: jax.Array, features: jax.Array) -> Prediction:
+        return self._look(heads, frames, features)[1]
+
     def memory(self, n: int) -> Any:
         goal = super().memory(n)
         memory = Memory(goal=goal, counts=EpisodicCounts.empty(n, self.code_dim))
@@ -117,7 +132,7 @@ class Scout(OffsetMethod):
             move = walked(code - memory["counts"].code) / STRIDE
             after["pace"] = memory["pace"] + (move - memory["pace"]) / PACE_STEPS
 
-        random_action = _held_action(step, prediction.risk.shape[1])
+        random_action = _held_action(step, self.holds, prediction.risk.shape[1])
         bias = self._bias(prediction, after, random_action, jnp.reshape(step.steered, (-1, 1)))
         bias = jnp.where(heads["axes"].is_warming_up(), 1e6 * random_action, bias)
         return intent._replace(memory=after, bias=bias)
@@ -173,10 +188,10 @@ class Scout(OffsetMethod):
         return Avatar(spaces.num_actions, self.warm_up, spaces.stack)
 
 
-def _held_action(step: Step, num_actions: int) -> jax.Array:
+def _held_action(step: Step, holds: int, num_actions: int) -> jax.Array:
     """[B, A], one-hot: a random action, which is held. The option's offset is its seed."""
     seeds = jax.lax.bitcast_convert_type(step.draw[:, 0].astype(jnp.float32), jnp.uint32)
-    hold = jnp.floor(step.elapsed * HOLDS + 1e-4).astype(jnp.uint32)
+    hold = jnp.floor(step.elapsed * holds + 1e-4).astype(jnp.uint32)
     mixed = (seeds + hold) * jnp.uint32(0x9E3779B1)  # a hash, since acting has no random key
     mixed = (mixed ^ mixed >> 15) * jnp.uint32(0x85EBCA6B) >> 16
     return jax.nn.one_hot(mixed % num_actions, num_actions)
