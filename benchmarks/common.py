@@ -2,8 +2,10 @@
 
 import argparse
 import dataclasses
+import hashlib
 import io
 import json
+import shutil
 import statistics
 import sys
 import tempfile
@@ -13,7 +15,10 @@ from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+import safetensors.numpy
+
 import eddict.cli
+from eddict.store.folder import DESCRIPTION, WEIGHTS
 
 SEEDS = (0, 1, 2)  # tuning uses seeds from 100 up
 # Rivals take short turns, so that a machine whose speed drifts treats them alike.
@@ -42,6 +47,18 @@ def trained(*flags: object) -> Iterator[tuple[Path, Summary]]:
 def train(*flags: object) -> Summary:
     with trained(*flags) as (_, summary):
         return summary
+
+
+def ship(run: Path, destination: Path) -> None:
+    """Copies a run's agent, with its large matrices in half precision to keep the package small."""
+    shutil.copytree(run / "agent", destination, dirs_exist_ok=True)
+    weights, description = destination / WEIGHTS, destination / DESCRIPTION
+    arrays = safetensors.numpy.load_file(weights)
+    large = (name for name, x in arrays.items() if name.endswith("/kernel") and x.size >= 4096)
+    weights.write_bytes(safetensors.numpy.save(arrays | {k: arrays[k].astype("e") for k in large}))
+    saved = json.loads(description.read_text())
+    saved.setdefault("checksums", {})[WEIGHTS] = hashlib.sha256(weights.read_bytes()).hexdigest()
+    description.write_text(json.dumps(saved, indent=2) + "\n")
 
 
 def without_values(agent: "eddict.Agent") -> "eddict.Agent":

@@ -5,7 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from common import header, main, row, spread, trained
+from common import cli, header, main, row, ship, spread, trained
+from games import ROOT
 
 import eddict
 from eddict.acting.evaluator import Evaluator
@@ -17,6 +18,11 @@ from eddict.training.trainer import Trainer
 
 SEEDS = (1, 2, 3)
 MAZES = {"pointmaze-giant": "200k", "antmaze-medium": "600k"}
+GAMES = {
+    "montezuma_revenge": ("8M", "--hide-score --sticky-actions 0.25"),
+    "hero": ("1M", "--hide-score"),
+    "pitfall": ("1M", ""),
+}
 TRIES = 4  # of each of OGBench's five tasks
 TASK_STEPS, TASK_PERIOD = 1_650_000, 50_000
 
@@ -57,6 +63,20 @@ def ogbench() -> None:
                 found.append((run["train_seconds"] / 60, solved(folder)))
         minutes, shares = zip(*found, strict=True)
         row(maze, steps, spread(minutes, 0), spread(shares, 2))
+
+
+def atari() -> None:
+    """A run continues in runs/far/, so that a larger budget adds to it."""
+    header("Game", "Frames", "Rooms in training", "Rooms an episode", "Coverage", "Score")
+    for game, (frames, flags) in GAMES.items():
+        folder = ROOT / "runs/far" / game
+        run = cli(
+            f"train --env {game} --obs ram --method scout --explore graph --frames {frames}",
+            f"{flags} --eval-every 0 --eval-episodes 10 --seed 2 --quiet --out {folder}",
+        )
+        figures = "cumulative_rooms", "rooms", "episodic_coverage", "return"
+        row(game, frames, *(f"{run[k]:,.1f}" if run.get(k) is not None else "-" for k in figures))
+    ship(ROOT / "runs/far/montezuma_revenge", ROOT / "pretrained/far/montezuma_revenge")
 
 
 def steps_to_succeed(env: str, method: str, seed: int) -> float:
@@ -109,4 +129,4 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    main(key_door, ogbench, task, scale)
+    main(key_door, ogbench, atari, task, scale)

@@ -1,12 +1,11 @@
 """What the Atari benchmarks share: running a study, publishing it, and the cells of its tables."""
 
 import json
-import shutil
 import statistics
 import tomllib
 from pathlib import Path
 
-from common import Summary
+from common import Summary, ship
 
 import eddict
 from eddict.reporting.published import published
@@ -38,7 +37,7 @@ def publish(name: str, runs: Runs) -> None:
 def ship_median(runs: Runs, destination: Path) -> None:
     """Of an even number of seeds, the lower of the middle two."""
     ranked = sorted(runs, key=lambda folder: runs[folder]["episodic_coverage"])
-    shutil.copytree(ranked[(len(ranked) - 1) // 2] / "agent", destination, dirs_exist_ok=True)
+    ship(ranked[(len(ranked) - 1) // 2], destination)
 
 
 def select(runs: Runs, **wanted: object) -> Runs:

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 import eddict
+from eddict.envs.atari.positions import POSITION_BYTES
 from eddict.envs.jax.key_door import TILES, read_place
 from eddict.envs.jax.worlds import WORLDS
 from eddict.stateful import parse
@@ -137,5 +138,27 @@ def key_door() -> None:
     figure.savefig(MEDIA / "key-door.png")
 
 
+def rooms() -> None:
+    """The game's first level is a pyramid, whose rooms are numbered row by row."""
+    graph = eddict.load("pretrained/far/montezuma_revenge").graph
+    column = graph.context_entries.tolist().index(POSITION_BYTES["montezuma_revenge"][2])
+    room_of, sizes = graph.contexts[:, column].astype(int), np.bincount(graph.context_of)
+    figure = Figure((10, 4), dpi=110, layout="constrained")
+    grid = figure.subplots(4, 9, sharex=True, sharey=True, subplot_kw={"xticks": [], "yticks": []})
+    pyramid = abs(np.arange(9) - 4) <= np.c_[1:5]
+    for axes in grid[~pyramid]:
+        axes.set_visible(False)
+    for room, axes in enumerate(grid[pyramid]):
+        axes.text(0.04, 0.04, room, transform=axes.transAxes, fontsize=9)
+        if room not in room_of:
+            axes.set_facecolor("0.85")
+            continue
+        shown = graph.context_of == np.argmax(sizes * (room_of == room))
+        edges = graph.edges[shown[graph.edges].all(1) & (graph.counts > 4) & ~graph.crossings]
+        axes.add_collection(LineCollection(graph.nodes[edges], colors="#56b4e9", linewidths=0.5))
+        axes.plot(*graph.nodes[shown].T, ".", color="#0072b2", markersize=2)
+    figure.savefig(MEDIA / "rooms.png")
+
+
 if __name__ == "__main__":
-    main(headline, how_it_works, key_door)
+    main(headline, how_it_works, key_door, rooms)

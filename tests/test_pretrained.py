@@ -4,6 +4,7 @@ import shutil
 import statistics
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import eddict
@@ -59,3 +60,10 @@ def test_a_shipped_body_still_goes_far(body, metres):
             obs, *_, info = env.step(policy(obs))
         ends.append(math.hypot(*info["position"]))
     assert statistics.median(ends) > metres
+
+
+def test_the_shipped_ant_has_a_graph_of_its_whole_maze():
+    """Its corridors span about 24 m each way."""
+    agent, corner = eddict.load(ROOT / "pretrained/far/antmaze_medium"), np.zeros(29)
+    metre = np.linalg.norm(agent.encode(np.eye(29)[:2]) - agent.encode(corner), axis=1)
+    assert np.ptp(agent.graph.nodes, axis=0).min() > 20 * metre.min()

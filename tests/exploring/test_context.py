@@ -72,6 +72,12 @@ def test_a_state_between_two_rooms_is_taken_for_the_last_in_the_first():
     ]
 
 
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_very_short_option_keeps_all_its_states(steps):
+    room = np.minimum(np.arange(steps + 1), 1)[None, :, None]
+    assert settled(room, np.zeros((1, steps), bool)).tolist() == [[*range(steps + 1)]]
+
+
 def test_it_reads_a_sample_of_the_newest_image():
     observations = np.arange(4).reshape(1, 4, 1, 1, 1) * np.ones((2, 4, 84, 84, 1), np.uint8)
     inputs = context_inputs(observations)

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 
@@ -19,7 +20,7 @@ class Oracle:
     def bind(self, weights):
         return self
 
-    def predict(self, frames):
+    def control_prediction(self, frames):
         control, mobility = jnp.split(frames, 2, axis=-1)
         return Prediction(control, mobility, frames) if self.learns_control else None
 
@@ -45,3 +46,8 @@ def test_an_option_ends_before_its_fall_and_one_that_begins_dead_is_dropped():
 
 def test_without_a_value_of_control_nothing_is_cut():
     assert until_doomed(Oracle(learns_control=False), {}, UNROLL) is UNROLL
+
+
+def test_nothing_is_cut_if_nothing_would_be_left():
+    frozen = jax.tree.map(lambda x: x[3:], UNROLL)
+    assert until_doomed(Oracle(), {}, frozen) is frozen

@@ -44,7 +44,7 @@ def settled(values: np.ndarray, jumped: np.ndarray) -> np.ndarray:
     """
     changed = jumped | np.any(values[:, 1:] != values[:, :-1], axis=-1)
     run = np.pad(changed.cumsum(1), ((0, 0), (1, 0)))
-    lasts = np.sum(run[..., None] == run[:, None], axis=-1) >= SETTLING
+    lasts = np.sum(run[..., None] == run[:, None], axis=-1) >= min(SETTLING, run.shape[1] // 2)
     first = lasts.argmax(1)[:, None]
     return np.maximum.accumulate(np.where(lasts, np.arange(run.shape[1]), first), axis=1)
 
@@ -120,15 +120,14 @@ class ContextLearner(Stateful):
     def _is_slow(self) -> np.ndarray:
         changes, unrolls, bursts, walked = self._tallies
         jumps = walked <= changes / 2
-        is_rare = (changes <= MAX_RATE * self._steps) & (
-            bursts <= np.take(MAX_BURSTS, jumps) * unrolls
-        )
+        is_rare = changes <= MAX_RATE * self._steps
+        is_rare &= bursts <= np.take(MAX_BURSTS, jumps) * unrolls
         return is_rare & (jumps | (walked <= MAX_IN_EPISODE * self._episodes))
 
     def _compare_jumps(self, inputs: np.ndarray, codes: np.ndarray, jumps: np.ndarray) -> None:
-        """Bars the entries that like jumps from one place leave different.
+        """Bars an entry if the same jump from the same place can give it different values.
 
-        They show what was done in a room only while the agent is in it. A route into that room
+        It shows what was done in a room only while the agent is there. A route into that room
         would be a lottery, which the agent would play again and again with the same result.
         """
         jumped = jumps.any(-1)

@@ -89,16 +89,13 @@ class Graph(Frontier):
         gains = is_idle | (graph.ids[ends] != self._end[rows]) | (costs < self._best[rows])
         self._stalls[rows] = (self._stalls[rows] + 1) * ~gains
         self._end[rows], self._best[rows[gains]] = graph.ids[ends], costs[gains]
-        offsets, paths = router.legs(
-            routes, nodes, reach, LEEWAY[0] * LEEWAY[1] ** self._stalls[rows]
-        )
+        leeway = LEEWAY[0] * LEEWAY[1] ** self._stalls[rows]
+        offsets, paths = router.legs(routes, nodes, reach, leeway)
         self._offsets[rows] = graph.nodes[nodes] + offsets - self.method.goal(codes, 0 * codes)
         has_arrived = routes.edges[paths[:, 2]] < 0
         has_arrived &= np.ptp(graph.context_of[paths], axis=1) == 0
         self._rest(rows[has_arrived | is_idle & is_like_here], EXPLORING)
-        self._rest(
-            rows[self._stalls[rows] >= PATIENCE], 1
-        )  # it has lives to lose, and nothing new here
+        self._rest(rows[self._stalls[rows] >= PATIENCE], 1)  # here, more would only cost lives
 
     def _rest(self, rows: np.ndarray, options: int) -> None:
         self.committed[rows], self._wait[rows] = False, np.maximum(self._wait[rows], options)

@@ -17,7 +17,7 @@ ROWS = 32  # in one compiled call
 @jax.jit(static_argnums=0)
 def _values(network: Network, weights: Weights, frames: jax.Array) -> jax.Array | None:
     """[B, T + 1]. The value is back up just before a respawn, but control is not."""
-    if not (prediction := network.bind(weights).predict(frames)):
+    if not (prediction := network.bind(weights).control_prediction(frames)):
         return None
     return prediction.value.at[:, 0].multiply(1 - prediction.uncontrollable[:, 0])
 
@@ -33,6 +33,8 @@ def until_doomed(network: Network, weights: Weights, unroll: Unroll) -> Unroll:
     values = np.concatenate(pieces)[:n]
     is_safe = np.logical_and.accumulate(values >= DOOMED * np.median(values), axis=1)
     valid = unroll.valid & is_safe[:, 1:]
+    if not valid.any():  # then the value tells nothing apart
+        return unroll
     last = valid.sum(1, keepdims=True) + network.spaces.stack - 1
     frames = unroll.frames[np.c_[:n], np.minimum(np.arange(unroll.frames.shape[1]), last)]
     return jax.tree.map(lambda x: x[valid[:, 0]], unroll._replace(frames=frames, valid=valid))

@@ -123,7 +123,9 @@ class Method:
         """The [B, S, d] codes of S consecutive observations, if the method learns a map."""
         return None
 
-    def predict(self, heads: Heads, frames: jax.Array, features: jax.Array) -> Prediction | None:
+    def control_prediction(
+        self, heads: Heads, frames: jax.Array, features: jax.Array
+    ) -> Prediction | None:
         """For the same observations, if it learns a value of control of its own."""
         return None
 

@@ -67,11 +67,11 @@ class Network(nn.Module):
         features = self.embed(frames)
         return self.method.encode(self.heads, features.frames, features.method)
 
-    def predict(self, frames: jax.Array) -> Prediction | None:
+    def control_prediction(self, frames: jax.Array) -> Prediction | None:
         """Frames as for `embed` -> what either part has learned about keeping control."""
         features = self.embed(frames)
-        own = self.method.predict(self.heads, features.frames, features.method)
-        return own or self.learner.predict(self, features.learner)
+        own = self.method.control_prediction(self.heads, features.frames, features.method)
+        return own or self.learner.control_prediction(self, features.learner)
 
     def as_method_sees(self, unroll: Unroll, features: Features) -> Unroll:
         """With the frames and the kind of actions that the method asks for."""

@@ -101,6 +101,7 @@ def load_agent(folder: Path, method: str | type[Method] | None, eval_episodes: i
         )
         policy = Policy(network, numbers.pop("option_steps"))
         weights = unflatten_dict(safetensors.numpy.load((folder / WEIGHTS).read_bytes()), sep="/")
+        weights = jax.tree.map(lambda x: x.astype("f") if x.dtype == np.float16 else x, weights)
         _check_fit(policy, weights)
         return Agent(
             method=saved["method"],

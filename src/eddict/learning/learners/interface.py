@@ -40,7 +40,7 @@ class Learner(ABC):
         """[B, S, F]: what its layers see of observed `frames`, given the torso's output."""
         return torso
 
-    def predict(self, net: "Network", features: jax.Array) -> Prediction | None:
+    def control_prediction(self, net: "Network", features: jax.Array) -> Prediction | None:
         """For [..., F] features, if it learns the value of control."""
         return None
 

@@ -53,7 +53,7 @@ class QLambda(Learner):
             return torso
         return jnp.concatenate([torso, net.control.sense(_position(net), frames)], axis=-1)
 
-    def predict(self, net: "Network", features: jax.Array) -> Prediction | None:
+    def control_prediction(self, net: "Network", features: jax.Array) -> Prediction | None:
         return net.control(features) if net.control else None
 
     def q_values(self, net: "Network", features: jax.Array, condition: jax.Array) -> jax.Array:

@@ -112,7 +112,9 @@ class Scout(OffsetMethod):
     def encode(self, heads: Heads, frames: jax.Array, features: jax.Array) -> jax.Array:
         return heads["axes"](frames)
 
-    def predict(self, heads: Heads, frames: jax.Array, features: jax.Array) -> Prediction:
+    def control_prediction(
+        self, heads: Heads, frames: jax.Array, features: jax.Array
+    ) -> Prediction:
         return self._look(heads, frames, features)[1]
 
     def memory(self, n: int) -> Any:
