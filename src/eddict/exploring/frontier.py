@@ -75,6 +75,10 @@ class Frontier(Explorer):
     def _counters(self) -> dict[str, np.ndarray]:
         return {"visits": self._visits, "failures": self._failures}
 
+    def _has_visited(self, codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """[len(rows)]: whether these episodes have been in their codes' coarse cells."""
+        return np.asarray(self._visits[rows, -1, self._slots(codes, rows)[:, -1]] > 0)
+
     def _slots(self, codes: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """The [n, ..., d] codes of some environments -> [n, ..., grids]."""
         slots = cell_index(codes[..., None, :], CELL_SIZES[:, None], self._key, SLOTS)

@@ -85,7 +85,8 @@ class Graph(Frontier):
         graph, reach = router.graph, min(LENGTH * self.method.longest_offset, MAX_REACH)
         ends, costs, is_idle = routes.ends[nodes], routes.costs[nodes], ~self.committed[rows]
         is_like_here = graph.context_of[ends] == graph.context_of[nodes]
-        is_like_here &= RARER * self._visits_near[ends] > self._visits_near[nodes]
+        is_rarer = RARER * self._visits_near[ends] <= self._visits_near[nodes]
+        is_like_here &= ~is_rarer | self._has_visited(graph.nodes[ends], rows)
         gains = is_idle | (graph.ids[ends] != self._end[rows]) | (costs < self._best[rows])
         self._stalls[rows] = (self._stalls[rows] + 1) * ~gains
         self._end[rows], self._best[rows[gains]] = graph.ids[ends], costs[gains]
