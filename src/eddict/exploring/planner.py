@@ -7,6 +7,7 @@ from eddict.exploring.routes import Router
 
 LOOKAHEAD = 0.5  # how far along the route a waypoint may be
 FAR_LOOKAHEAD = 2.0  # for an agent that was trained on far goals
+LEEWAY = 0.6  # of the other agents' legs, so that they cut no corner across a pit
 PATIENCE = 4  # waypoints without progress, before the route counts as blocked
 PROGRESS = 0.1  # the least that counts, on the straight way
 BLOCKED = 60.0  # what a failure adds to the cost of entering each node of the failed leg
@@ -45,8 +46,8 @@ class Planner:
                 return self._goal
             self._is_straight, self._best, self._stalled = False, np.inf, 0
         routes, nodes = self._routes, self._router.locate(code[None], frames[None])[1]
-        reach = FAR_LOOKAHEAD if self._far_goals else LOOKAHEAD
-        (offset,), (leg,) = self._router.legs(routes, nodes, reach)
+        reach, leeway = (FAR_LOOKAHEAD, 1.0) if self._far_goals else (LOOKAHEAD, LEEWAY)
+        (offset,), (leg,) = self._router.legs(routes, nodes, reach, leeway)
 
         if routes.costs[leg[0]] < self._best or leg[0] == leg[-1]:
             self._best, self._stalled = routes.costs[leg[0]], 0
