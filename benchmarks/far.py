@@ -19,9 +19,8 @@ from eddict.training.trainer import Trainer
 SEEDS = (1, 2, 3)
 MAZES = {"pointmaze-giant": "200k", "antmaze-medium": "600k"}
 GAMES = {
-    "montezuma_revenge": ("8M", "--hide-score --sticky-actions 0.25"),
-    "hero": ("1M", "--hide-score"),
-    "pitfall": ("1M", ""),
+    "montezuma_revenge": ("6500k", "--hide-score --sticky-actions 0.25"),
+    "hero": ("1M", "--hide-score --eval-episodes 10"),
 }
 TRIES = 4  # of each of OGBench's five tasks
 TASK_STEPS, TASK_PERIOD = 1_650_000, 50_000
@@ -72,7 +71,7 @@ def atari() -> None:
         folder = ROOT / "runs/far" / game
         run = cli(
             f"train --env {game} --obs ram --method scout --explore graph --frames {frames}",
-            f"{flags} --eval-every 0 --eval-episodes 10 --seed 2 --quiet --out {folder}",
+            f"{flags} --eval-every 0 --seed 2 --quiet --out {folder}",
         )
         figures = "cumulative_rooms", "rooms", "episodic_coverage", "return"
         row(game, frames, *(f"{run[k]:,.1f}" if run.get(k) is not None else "-" for k in figures))

@@ -67,3 +67,18 @@ def test_the_shipped_ant_has_a_graph_of_its_whole_maze():
     agent, corner = eddict.load(ROOT / "pretrained/far/antmaze_medium"), np.zeros(29)
     metre = np.linalg.norm(agent.encode(np.eye(29)[:2]) - agent.encode(corner), axis=1)
     assert np.ptp(agent.graph.nodes, axis=0).min() > 20 * metre.min()
+
+
+def test_the_shipped_explorer_leaves_montezumas_first_room():
+    agent = eddict.load(ROOT / "pretrained/far/montezuma_revenge")
+    env = eddict.make_env("montezuma_revenge", obs="ram", hide_score=True, sticky_actions=0.25)
+    policy, obs, rooms = agent.explorer(0), env.reset(seed=0)[0], set()
+    for _ in range(8000):
+        obs, _, is_over, *_ = env.step(policy(obs))
+        rooms.add(int(obs[3]))
+        if len(rooms) == 3:
+            break
+        if is_over:
+            policy.reset()
+            obs = env.reset()[0]
+    assert len(rooms) == 3

@@ -113,6 +113,8 @@ def defaults(
             values |= {"time_limit": limit, "discount": min(max(1 - 2 / limit, 0.9), 0.99)}
         if 0 < spec.identity.episode_steps <= SHORT_EPISODE and family == "gymnasium":
             values["explore"] = "frontier"
+        if family == "world" and not spec.has_slow_entries:  # one small room, so no need of trips
+            values["explore"] = "frontier"
         if family == "atari":
             values["envs"] = max(64, 16 * cores())  # each call of the policy has a fixed cost
     facts = {preset, learner, family, obs}
